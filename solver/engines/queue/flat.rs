@@ -1,0 +1,259 @@
+//! The states of a maze without moving walls, in one array.
+//!
+//! The grid has a border of walls, so that no move needs a bounds check of its own, and the phases
+//! of one cell lie side by side. A slot holds its cell's cost until the state is touched, and from
+//! then on the move that touched it, so a route costs no memory.
+
+use std::hint::select_unpredictable as select;
+
+use fearless_simd::{Level, dispatch};
+
+use super::queues::Queue;
+use super::{Space, Task};
+use crate::solver::meter::Meter;
+use crate::solver::{Cell, Maze, Move, MoveSet, SolveError};
+
+/// An unsigned integer: a cost below `TOUCHED`, `TOUCHED` plus a move, or `WALL`.
+pub(super) trait Slot: Copy + Into<u32> {
+    const TOUCHED: u32;
+    const WALL: u32 = Self::TOUCHED | (Self::TOUCHED - 1);
+
+    fn truncate(value: u32) -> Self;
+
+    #[inline(always)]
+    fn untouched(cost: i32) -> Self {
+        Self::truncate(cost as u32)
+    }
+}
+
+/// For the queue that ignores costs.
+impl Slot for u8 {
+    const TOUCHED: u32 = 1 << 7;
+
+    #[inline(always)]
+    fn truncate(value: u32) -> Self {
+        value as Self
+    }
+
+    #[inline(always)]
+    fn untouched(cost: i32) -> Self {
+        (cost >> 31) as Self
+    }
+}
+
+impl Slot for u16 {
+    const TOUCHED: u32 = super::Order::BUCKET_COST_LIMIT;
+
+    #[inline(always)]
+    fn truncate(value: u32) -> Self {
+        value as Self
+    }
+}
+
+impl Slot for u32 {
+    const TOUCHED: u32 = 1 << 31;
+
+    #[inline(always)]
+    fn truncate(value: u32) -> Self {
+        value
+    }
+}
+
+/// The moves of `phase` that can reach a new state.
+fn useful_moves(maze: &Maze, phase: usize) -> MoveSet {
+    let moves = maze.move_cycle()[phase];
+    if maze.move_cycle().len() == 1 { moves.without(MoveSet::of(&[Move::Stay])) } else { moves }
+}
+
+/// The most moves that any one phase needs.
+pub(super) fn moves_at_once(maze: &Maze) -> usize {
+    let counts = (0..maze.move_cycle().len()).map(|phase| useful_moves(maze, phase).iter().count());
+    counts.max().unwrap_or(0)
+}
+
+#[derive(Clone, Copy)]
+struct Exit {
+    /// From a state to the next, wrapping.
+    offset: u32,
+    step: Move,
+}
+
+/// Every phase tries `MOVES` exits, so that the loop over them has no branch to mispredict.
+pub(super) struct Flat<'a, S, const MOVES: usize> {
+    maze: &'a Maze,
+    layout: Layout,
+    slots: Vec<S>,
+    /// For each phase. Spare exits lead to the state itself, which is already touched.
+    exits: Vec<[Exit; MOVES]>,
+    checks_corners: bool,
+    /// The first state of each goal, in order.
+    goals: Vec<u32>,
+    first_goal: u32,
+    /// From `first_goal` to the last state of the last goal.
+    goal_span: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Layout {
+    /// Slots to a cell: the number of phases, rounded up to a power of two.
+    lanes: u32,
+    /// Cells to a row. One wall serves as the right border and the next row's left border.
+    stride: u32,
+}
+
+impl Layout {
+    fn first_state(self, cell: Cell) -> u32 {
+        ((cell.row + 1) * self.stride + cell.column + 1) * self.lanes
+    }
+
+    #[inline(always)]
+    fn offset(self, step: Move) -> u32 {
+        let (down, right) = step.delta();
+        ((down * self.stride as i32 + right) * self.lanes as i32) as u32
+    }
+
+    #[inline(always)]
+    fn phase(self, state: u32) -> u32 {
+        state & (self.lanes - 1)
+    }
+}
+
+impl<'a, S: Slot, const MOVES: usize> Flat<'a, S, MOVES> {
+    /// `None` where the array would be too large, or mostly unvisited.
+    pub fn new(task: Task<'a>, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
+        let maze = task.maze;
+        let phases = maze.move_cycle().len();
+        let (lanes, stride) = (phases.next_power_of_two(), maze.columns() as usize + 1);
+        let length = ((maze.rows() as usize + 2) * stride + 1).saturating_mul(lanes);
+        if length > i32::MAX as usize || (lanes > 8 && length > 1 << 20) {
+            return Ok(None);
+        }
+        match meter.reserve(length * size_of::<S>() + maze.goals().len() * size_of::<u32>()) {
+            Err(SolveError::SearchTooLarge) => return Ok(None),
+            other => other?,
+        }
+        meter.spend(length / 16)?;
+
+        let layout = Layout { lanes: lanes as u32, stride: stride as u32 };
+        let mut slots = Vec::with_capacity(length);
+        dispatch!(Level::new(), _ => match lanes {
+            1 => fill(&mut slots, maze, 1),
+            2 => fill(&mut slots, maze, 2),
+            4 => fill(&mut slots, maze, 4),
+            _ => fill(&mut slots, maze, lanes),
+        });
+        let mut goals = Vec::with_capacity(maze.goals().len());
+        for &goal in maze.goals() {
+            if let Some(cost) = maze.cost(goal) {
+                let state = layout.first_state(goal);
+                slots[state as usize..][..lanes]
+                    .fill(S::untouched((cost - task.goal_discount) as i32));
+                goals.push(state);
+            }
+        }
+        let exits = (0..phases).map(|phase| {
+            let to_next_phase = (((phase + 1) % phases) as u32).wrapping_sub(phase as u32);
+            let mut exits = [Exit { offset: 0, step: Move::Stay }; MOVES];
+            for (exit, step) in exits.iter_mut().zip(useful_moves(maze, phase).iter()) {
+                *exit = Exit { offset: layout.offset(step).wrapping_add(to_next_phase), step };
+            }
+            exits
+        });
+        let first_goal = goals.first().copied().unwrap_or(0);
+        Ok(Some(Self {
+            maze,
+            layout,
+            slots,
+            exits: exits.collect(),
+            checks_corners: !maze.corner_bound_moves().intersection(maze.all_moves()).is_empty(),
+            goal_span: goals.last().map_or(0, |last| last + layout.lanes - first_goal),
+            first_goal,
+            goals,
+        }))
+    }
+
+    #[inline(always)]
+    fn touch<Q: Queue>(&mut self, state: u32, exit: Exit, queue: &mut Q) {
+        let next = state.wrapping_add(exit.offset);
+        let slot = &mut self.slots[next as usize];
+        let (cost, mark) = ((*slot).into(), S::TOUCHED | exit.step as u32);
+        let fresh = cost < S::TOUCHED;
+        if Q::BRANCH_FREE || fresh {
+            *slot = S::truncate(select(fresh, mark, cost));
+            queue.offer(fresh, cost, next);
+        }
+    }
+
+    fn cuts_corner(&self, state: u32, step: Move) -> bool {
+        let is_wall = |side| {
+            self.slots[state.wrapping_add(self.layout.offset(side)) as usize].into() == S::WALL
+        };
+        self.maze.corner_rule().sides(step).is_some_and(|sides| sides.into_iter().any(is_wall))
+    }
+}
+
+/// Lays out the grid and its border. Inlined so that a constant `lanes` vectorises.
+#[inline(always)]
+fn fill<S: Slot>(slots: &mut Vec<S>, maze: &Maze, lanes: usize) {
+    let (columns, wall) = (maze.columns() as usize, S::truncate(S::WALL));
+    slots.resize((columns + 2) * lanes, wall);
+    for row in 0..maze.rows() as usize {
+        let begin = slots.len();
+        slots.resize(begin + columns * lanes, S::untouched(1));
+        if let Some(costs) = maze.costs() {
+            let costs = &costs[row * columns..][..columns];
+            for (cell, &cost) in slots[begin..].chunks_exact_mut(lanes).zip(costs) {
+                cell.fill(S::untouched(cost));
+            }
+        }
+        slots.resize(slots.len() + lanes, wall);
+    }
+    slots.resize(slots.len() + (columns + 1) * lanes, wall);
+}
+
+impl<S: Slot, const MOVES: usize> Space for Flat<'_, S, MOVES> {
+    const WORK: usize = 1;
+
+    fn enter(&mut self, _meter: &mut Meter) -> Result<u32, SolveError> {
+        let phase = self.maze.phase_at(self.maze.start_tick().into());
+        let state = self.layout.first_state(self.maze.start()) + phase as u32;
+        self.slots[state as usize] = S::truncate(S::TOUCHED);
+        Ok(state)
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: u32) -> bool {
+        state.wrapping_sub(self.first_goal) < self.goal_span
+            && self.goals.binary_search(&(state - self.layout.phase(state))).is_ok()
+    }
+
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        state: u32,
+        queue: &mut impl Queue,
+        _meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let exits = self.exits[self.layout.phase(state) as usize];
+        if self.checks_corners {
+            for exit in exits {
+                if !self.cuts_corner(state, exit.step) {
+                    self.touch(state, exit, queue);
+                }
+            }
+        } else {
+            for exit in exits {
+                self.touch(state, exit, queue);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn came_from(&self, state: u32) -> (Move, u32) {
+        let step = Move::ALL[(self.slots[state as usize].into() - S::TOUCHED) as usize];
+        let phases = self.exits.len() as u32;
+        let same_phase = state.wrapping_sub(self.layout.offset(step));
+        (step, if self.layout.phase(state) == 0 { same_phase + phases - 1 } else { same_phase - 1 })
+    }
+}

@@ -1,0 +1,196 @@
+//! Dijkstra's search over states, a state being a cell and a tick.
+//!
+//! Every way into a state costs the same, namely its cell. States leave the queue cheapest first,
+//! so the first to touch a state offers the best price that it will ever get: a state is queued
+//! once, and a visited mark replaces the distance table. This does not hold under A*.
+//!
+//! Equal costs leave first in, first out, which keeps routes over free cells short and lets a
+//! search with free waiting get anywhere. Both spaces try moves in one order, and all queues break
+//! ties alike, so which of them runs never changes the route.
+
+mod flat;
+mod queues;
+mod tiled;
+
+use self::flat::{Flat, Slot};
+use self::queues::{Buckets, Fifo, Heap, Queue};
+use self::tiled::Tiled;
+use super::Found;
+use crate::solver::meter::Meter;
+use crate::solver::{Maze, Move, SolveError};
+
+/// The states of a maze, numbered, each with a visited mark.
+trait Space {
+    /// The work of expanding one state.
+    const WORK: usize;
+
+    /// Marks the first state, and returns it.
+    fn enter(&mut self, meter: &mut Meter) -> Result<u32, SolveError>;
+    fn is_goal(&self, state: u32) -> bool;
+    /// Marks and queues every unmarked state that one legal move reaches from `state`.
+    fn expand(
+        &mut self,
+        state: u32,
+        queue: &mut impl Queue,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError>;
+    /// The move that first reached `state`, and the state that it was made from.
+    fn came_from(&self, state: u32) -> (Move, u32);
+}
+
+/// What a search looks for.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    maze: &'a Maze,
+    with_route: bool,
+    with_moving_walls: bool,
+    /// Taken off the cost of every goal during the search, and put back after it. The cheapest
+    /// goal then leaves the queue as soon as it is touched, ahead of any endless free waiting.
+    goal_discount: u32,
+}
+
+/// Which queue to use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    /// Every move costs this much.
+    Fifo(u32),
+    Buckets,
+    Heap,
+}
+
+impl Order {
+    /// Buckets need every cost to fit a 16-bit slot.
+    pub(super) const BUCKET_COST_LIMIT: u32 = 1 << 15;
+
+    fn of(maze: &Maze) -> Self {
+        let terrain = maze.terrain();
+        // A small maze is solved before a large ring of buckets is set up.
+        let worth_a_ring = terrain.dearest as usize <= 16 * maze.cell_count();
+        match terrain.equal_cost() {
+            Some(cost) => Self::Fifo(cost),
+            None if terrain.dearest < Self::BUCKET_COST_LIMIT && worth_a_ring => Self::Buckets,
+            None => Self::Heap,
+        }
+    }
+}
+
+/// How to store the states.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Storage {
+    /// One array, where there are no moving walls and it fits.
+    FlatIfPossible,
+    Tiled,
+}
+
+pub(super) fn search(
+    maze: &Maze,
+    with_route: bool,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    let storage = if maze.has_moving_walls() { Storage::Tiled } else { Storage::FlatIfPossible };
+    search_with(maze, with_route, Order::of(maze), storage, meter)
+}
+
+pub(super) fn search_with(
+    maze: &Maze,
+    with_route: bool,
+    order: Order,
+    storage: Storage,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    let goal_discount = match order {
+        Order::Fifo(_) => 0,
+        _ => maze.goals().iter().filter_map(|&goal| maze.cost(goal)).min().unwrap_or(0),
+    };
+    let task = Task { maze, with_route, with_moving_walls: maze.has_moving_walls(), goal_discount };
+    match order {
+        Order::Fifo(cost) => task.run::<u8>(storage, Fifo::new(cost), meter),
+        Order::Buckets => {
+            task.run::<u16>(storage, Buckets::new(maze.terrain().dearest, meter)?, meter)
+        }
+        Order::Heap => task.run::<u32>(storage, Heap::default(), meter),
+    }
+}
+
+pub(super) fn reaches_goal_without_moving_walls(
+    maze: &Maze,
+    meter: &mut Meter,
+) -> Result<bool, SolveError> {
+    let task = Task { maze, with_route: false, with_moving_walls: false, goal_discount: 0 };
+    Ok(task.run::<u8>(Storage::FlatIfPossible, Fifo::new(0), meter)?.is_some())
+}
+
+/// States expanded between two reports to the meter.
+const ROUND: usize = 128;
+
+enum Round {
+    Reached(u32),
+    Exhausted,
+    Unfinished,
+}
+
+impl Task<'_> {
+    fn run<S: Slot>(
+        self,
+        storage: Storage,
+        queue: impl Queue,
+        meter: &mut Meter,
+    ) -> Result<Option<Found>, SolveError> {
+        if storage == Storage::FlatIfPossible && !self.with_moving_walls {
+            let moves_at_once = flat::moves_at_once(self.maze);
+            if moves_at_once <= 4 {
+                if let Some(flat) = Flat::<S, 4>::new(self, meter)? {
+                    return self.explore(flat, queue, meter);
+                }
+            } else if let Some(flat) = Flat::<S, 9>::new(self, meter)? {
+                return self.explore(flat, queue, meter);
+            }
+        }
+        self.explore(Tiled::new(self), queue, meter)
+    }
+
+    fn explore<S: Space>(
+        self,
+        mut space: S,
+        mut queue: impl Queue,
+        meter: &mut Meter,
+    ) -> Result<Option<Found>, SolveError> {
+        let start = space.enter(meter)?;
+        queue.make_room(Move::ALL.len(), meter)?;
+        space.expand(start, &mut queue, meter)?;
+        let mut state = loop {
+            queue.make_room(ROUND * Move::ALL.len(), meter)?;
+            match round(&mut space, &mut queue, meter)? {
+                Round::Reached(goal) => break goal,
+                Round::Exhausted => return Ok(None),
+                Round::Unfinished => meter.spend(ROUND * S::WORK * queue.work())?,
+            }
+        };
+        let mut moves = Vec::new();
+        while self.with_route && state != start {
+            let (step, from) = space.came_from(state);
+            meter.make_room(&mut moves, 1)?;
+            moves.push(step);
+            state = from;
+        }
+        moves.reverse();
+        Ok(Some(Found { cost: queue.cost() + u64::from(self.goal_discount), moves }))
+    }
+}
+
+// Kept apart so that the queue never grows inside it, and its fields can live in registers.
+#[inline(never)]
+fn round(
+    space: &mut impl Space,
+    queue: &mut impl Queue,
+    meter: &mut Meter,
+) -> Result<Round, SolveError> {
+    for _ in 0..ROUND {
+        let Some(state) = queue.pop() else { return Ok(Round::Exhausted) };
+        if space.is_goal(state) {
+            return Ok(Round::Reached(state));
+        }
+        space.expand(state, queue, meter)?;
+    }
+    Ok(Round::Unfinished)
+}

@@ -1,0 +1,184 @@
+//! The states of any maze, in tiles that exist only where the search has been.
+//!
+//! A tile is a few rows of one strip at one tick. Ticks are folded once the rules repeat, but
+//! nothing is allocated for a tick before it is reached, so a vast period costs nothing.
+
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
+use super::queues::Queue;
+use super::{Space, Task};
+use crate::solver::meter::Meter;
+use crate::solver::model::{STRIP, Timeline};
+use crate::solver::{Cell, Move, SolveError};
+
+const TILE_ROWS: usize = 4;
+const TILE_STATES: usize = TILE_ROWS * STRIP;
+/// The table keeps up to 16 buckets for 7 entries, and its old buckets too while it grows.
+const INDEX_BYTES_A_TILE: usize = 4 * size_of::<(Key, u32)>();
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    tick: u64,
+    /// The tile's first cell.
+    corner: Cell,
+}
+
+impl Key {
+    /// The tile of a state, and the state's place in it.
+    #[inline(always)]
+    fn of(cell: Cell, tick: u64) -> (Self, usize) {
+        let (row, column) = (cell.row % TILE_ROWS as u32, cell.column % STRIP as u32);
+        let corner = Cell::new(cell.row - row, cell.column - column);
+        (Self { tick, corner }, row as usize * STRIP + column as usize)
+    }
+}
+
+struct Tile {
+    key: Key,
+    /// States that are touched, or under a moving wall.
+    closed: [u64; TILE_ROWS],
+    /// Cells that a wall covered one tick earlier, and that some move may therefore not enter.
+    doubtful: [u64; TILE_ROWS],
+}
+
+pub(super) struct Tiled<'a> {
+    task: Task<'a>,
+    timeline: Timeline,
+    tiles: Vec<Tile>,
+    index: HashMap<Key, u32, RandomState>,
+    /// Neighbours mostly share a tile.
+    last_used: usize,
+    /// For each state, if a route is wanted: the move that touched it, and [`FOLDED`].
+    marks: Vec<[u8; TILE_STATES]>,
+}
+
+/// Set in a mark whose move went from the last tick of the period back to its first.
+const FOLDED: u8 = 1 << 7;
+
+impl<'a> Tiled<'a> {
+    pub fn new(task: Task<'a>) -> Self {
+        let maze = task.maze;
+        let timeline =
+            if task.with_moving_walls { Timeline::of(maze) } else { Timeline::without_walls(maze) };
+        Self {
+            task,
+            timeline,
+            tiles: Vec::new(),
+            index: HashMap::default(),
+            last_used: 0,
+            marks: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn locate(&self, state: u32) -> (Cell, u64) {
+        let Key { tick, corner } = self.tiles[state as usize / TILE_STATES].key;
+        let place = state as usize % TILE_STATES;
+        (
+            Cell::new(corner.row + (place / STRIP) as u32, corner.column + (place % STRIP) as u32),
+            tick,
+        )
+    }
+
+    #[inline(always)]
+    fn tile(&mut self, key: Key, meter: &mut Meter) -> Result<usize, SolveError> {
+        if self.tiles.get(self.last_used).is_none_or(|tile| tile.key != key) {
+            self.last_used = match self.index.get(&key) {
+                Some(&tile) => tile as usize,
+                None => self.add_tile(key, meter)?,
+            };
+        }
+        Ok(self.last_used)
+    }
+
+    #[inline(never)]
+    fn add_tile(&mut self, key: Key, meter: &mut Meter) -> Result<usize, SolveError> {
+        let (maze, number) = (self.task.maze, self.tiles.len());
+        if number >= u32::MAX as usize / TILE_STATES {
+            return Err(SolveError::SearchTooLarge);
+        }
+        meter.reserve(INDEX_BYTES_A_TILE)?;
+        meter.make_room(&mut self.tiles, 1)?;
+        if self.task.with_route {
+            meter.make_room(&mut self.marks, 1)?;
+            self.marks.push([0; TILE_STATES]);
+        }
+        let mut tile = Tile { key, closed: [0; TILE_ROWS], doubtful: [0; TILE_ROWS] };
+        if self.task.with_moving_walls {
+            meter.spend(8 + 4 * maze.wall_groups().len())?;
+            let (strip, top) = (key.corner.column as usize / STRIP, key.corner.row as usize);
+            for walls in maze.walls_at(key.tick) {
+                walls.stamp(strip, top, &mut tile.closed);
+            }
+            for walls in self.timeline.before(key.tick).flat_map(|tick| maze.walls_at(tick)) {
+                if !maze.turn_order().barred_by(walls.drift).is_empty() {
+                    walls.stamp(strip, top, &mut tile.doubtful);
+                }
+            }
+        }
+        self.tiles.push(tile);
+        self.index.insert(key, number as u32);
+        Ok(number)
+    }
+}
+
+impl Space for Tiled<'_> {
+    const WORK: usize = 4;
+
+    fn enter(&mut self, meter: &mut Meter) -> Result<u32, SolveError> {
+        let (key, place) = Key::of(self.task.maze.start(), self.task.maze.start_tick().into());
+        let tile = self.tile(key, meter)?;
+        self.tiles[tile].closed[place / STRIP] |= 1 << (place % STRIP);
+        Ok((tile * TILE_STATES + place) as u32)
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: u32) -> bool {
+        self.task.maze.is_goal(self.locate(state).0)
+    }
+
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        state: u32,
+        queue: &mut impl Queue,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let maze = self.task.maze;
+        let (from, tick) = self.locate(state);
+        let next_tick = self.timeline.after(tick);
+        for step in maze.moves_at(tick).iter() {
+            let Ok((to, cost)) = maze.step_among_fixed_walls(from, step) else { continue };
+            let (key, place) = Key::of(to, next_tick);
+            let number = self.tile(key, meter)?;
+            let (tile, row, bit) = (&mut self.tiles[number], place / STRIP, 1 << (place % STRIP));
+            if tile.closed[row] & bit != 0 {
+                continue;
+            }
+            if tile.doubtful[row] & bit != 0 {
+                meter.spend(maze.wall_groups().len())?;
+                if maze.is_barred(to, step, tick) {
+                    continue;
+                }
+            }
+            tile.closed[row] |= bit;
+            if let Some(marks) = self.marks.get_mut(number) {
+                marks[place] = step as u8 | if next_tick <= tick { FOLDED } else { 0 };
+            }
+            let discount = if maze.is_goal(to) { self.task.goal_discount } else { 0 };
+            queue.offer(true, cost - discount, (number * TILE_STATES + place) as u32);
+        }
+        Ok(())
+    }
+
+    fn came_from(&self, state: u32) -> (Move, u32) {
+        let mark = self.marks[state as usize / TILE_STATES][state as usize % TILE_STATES];
+        let step = Move::ALL[usize::from(mark & !FOLDED)];
+        let (cell, tick) = self.locate(state);
+        let unfolded = tick + self.timeline.period.filter(|_| mark & FOLDED != 0).unwrap_or(0);
+        let (key, place) = Key::of(cell.after(step.opposite()), unfolded - 1);
+        (step, self.index[&key] * TILE_STATES as u32 + place as u32)
+    }
+}

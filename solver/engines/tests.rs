@@ -1,0 +1,251 @@
+//! Every engine, in every form that accepts a maze, against the naive solver.
+
+#[path = "../../tests/oracle/mod.rs"]
+mod oracle;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use fearless_simd::prelude::*;
+
+use self::oracle::{Costs, Recipe, Spec};
+use super::queue::{Order, Storage};
+use super::*;
+use crate::solver::meter::Overseer;
+use crate::solver::{Solver, Verdict};
+
+struct Unlimited;
+
+impl Overseer for Unlimited {
+    fn check_in(&mut self, _work: u64) -> Result<(), SolveError> {
+        Ok(())
+    }
+
+    fn grant(&mut self, _bytes: usize) -> Result<(), SolveError> {
+        Ok(())
+    }
+}
+
+/// The best vectors of this CPU, the portable ones, and AVX2 where it lies between.
+fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::new(), Level::baseline()];
+    #[cfg(target_arch = "x86_64")]
+    levels.extend(Level::new().as_avx2().map(Simd::level));
+    levels
+}
+
+/// How often each engine gave each kind of answer, so that no comparison is empty.
+#[derive(Debug, Default)]
+struct Tally(BTreeMap<(&'static str, bool), usize>);
+
+impl Tally {
+    fn assert_both_answers_from(&self, engines: &[&'static str]) {
+        for &engine in engines {
+            for solved in [true, false] {
+                assert!(
+                    self.0.get(&(engine, solved)) >= Some(&3),
+                    "{engine} is barely tested: {self:?}"
+                );
+            }
+        }
+    }
+}
+
+fn compare(spec: &Spec, tally: &mut Tally) {
+    let (maze, expected) = (spec.maze(), spec.naive_cost());
+    let mut check = |engine: &'static str, with_route: bool, found: Option<&Found>| {
+        assert_eq!(found.map(|found| found.cost), expected, "{engine}: {spec:?}");
+        if let Some(found) = found.filter(|_| with_route) {
+            assert_eq!(
+                spec.naive_replay(&found.moves),
+                Ok((found.cost, true)),
+                "{engine}: {spec:?}"
+            );
+        }
+        *tally.0.entry((engine, found.is_some())).or_default() += 1;
+    };
+    let is_trivial = maze.is_start_blocked()
+        || maze.is_goal(maze.start())
+        || maze.goals().iter().all(|&goal| maze.cost(goal).is_none());
+
+    for with_route in [false, true] {
+        let outcome = Solver::new().include_route(with_route).solve(&maze).unwrap();
+        let moves = outcome.route().map(|route| route.moves().to_vec()).unwrap_or_default();
+        check("solver", with_route, outcome.cost().map(|cost| Found { cost, moves }).as_ref());
+        if is_trivial {
+            continue;
+        }
+        let mut overseer = Unlimited;
+        let meter = &mut Meter::new(&mut overseer);
+
+        let mut orders = vec![("heap", Order::Heap)];
+        orders.extend(maze.terrain().equal_cost().map(|cost| ("fifo", Order::Fifo(cost))));
+        if maze.terrain().dearest < Order::BUCKET_COST_LIMIT {
+            orders.push(("buckets", Order::Buckets));
+        }
+        for (name, order) in orders {
+            let [flat, tiled] = [Storage::FlatIfPossible, Storage::Tiled].map(|storage| {
+                queue::search_with(&maze, with_route, order, storage, meter).unwrap()
+            });
+            check(name, with_route, flat.as_ref());
+            assert_eq!(flat, tiled, "the memory at hand must not change the route: {spec:?}");
+        }
+
+        let mut routes = Vec::new();
+        for level in levels() {
+            if frontier::accepts(&maze)
+                && let Attempt::Answered(found) =
+                    frontier::search(&maze, with_route, || level, meter).unwrap()
+            {
+                check("frontier", with_route, found.as_ref());
+                routes.push(found);
+            }
+            if !with_route
+                && sweep::accepts(&maze)
+                && let Attempt::Answered(found) = sweep::search(&maze, level, meter).unwrap()
+            {
+                check("sweep", false, found.as_ref());
+            }
+        }
+        assert!(
+            routes.windows(2).all(|pair| pair[0] == pair[1]),
+            "the CPU changed the route: {spec:?}"
+        );
+    }
+}
+
+type Size = (RangeInclusive<u32>, RangeInclusive<u32>);
+
+fn compare_many(sizes: &[Size], costs: Costs, groups: RangeInclusive<usize>, each: u64) -> Tally {
+    let mut tally = Tally::default();
+    for (number, (rows, columns)) in sizes.iter().cloned().enumerate() {
+        let recipe = Recipe { rows, columns, costs, groups: groups.clone() };
+        for seed in 0..each {
+            compare(&recipe.spec(seed << 8 | number as u64), &mut tally);
+        }
+    }
+    tally
+}
+
+const SMALL: &[Size] = &[(1..=8, 1..=8), (1..=3, 1..=24), (1..=24, 1..=3), (6..=10, 6..=10)];
+/// Either side of a vector's lanes, of a word, and of two words.
+const WIDE: &[Size] =
+    &[(1..=9, 15..=17), (1..=6, 31..=33), (1..=5, 63..=65), (1..=4, 127..=129), (63..=65, 1..=4)];
+
+#[test]
+fn small_weighted_mazes_without_moving_walls() {
+    compare_many(SMALL, Costs::Varied, 0..=0, 500)
+        .assert_both_answers_from(&["heap", "buckets", "sweep"]);
+}
+
+#[test]
+fn small_weighted_mazes_with_moving_walls() {
+    compare_many(SMALL, Costs::Varied, 1..=3, 300).assert_both_answers_from(&["heap", "buckets"]);
+}
+
+#[test]
+fn small_mazes_of_equal_cost() {
+    compare_many(SMALL, Costs::Equal, 0..=6, 500).assert_both_answers_from(&["fifo", "frontier"]);
+}
+
+#[test]
+fn wide_weighted_mazes_without_moving_walls() {
+    compare_many(WIDE, Costs::Varied, 0..=0, 150)
+        .assert_both_answers_from(&["heap", "buckets", "sweep"]);
+}
+
+#[test]
+fn wide_weighted_mazes_with_moving_walls() {
+    compare_many(WIDE, Costs::Varied, 1..=2, 30).assert_both_answers_from(&["heap", "buckets"]);
+}
+
+#[test]
+fn wide_mazes_of_equal_cost() {
+    compare_many(WIDE, Costs::Equal, 0..=3, 80).assert_both_answers_from(&["fifo", "frontier"]);
+}
+
+/// Large enough that the frontiers keep only some frames, and must work out the rest again.
+#[test]
+fn routes_traced_between_kept_frames() {
+    let mut solved = 0;
+    for seed in 0..60 {
+        let recipe =
+            Recipe { rows: 260..=400, columns: 129..=200, costs: Costs::Equal, groups: 1..=2 };
+        let mut spec = recipe.spec(seed);
+        spec.goals = vec![((spec.start.0 + 17) % spec.rows, spec.start.1 / 2)];
+        spec.cycle = vec![MoveSet::ALL_NINE.iter().collect()];
+        spec.groups.iter_mut().for_each(|group| group.cells.truncate(3000));
+        let maze = spec.maze();
+        let solver = Solver::new().include_route(true);
+        let outcome = solver.solve(&maze).unwrap();
+        if let (Some(cost), Some(route)) = (outcome.cost(), outcome.route()) {
+            assert_eq!(
+                solver.check_route(&maze, route.moves()).unwrap().verdict(),
+                Verdict::Optimal
+            );
+            if solved < 8 {
+                let by_queue =
+                    queue::search(&maze, false, &mut Meter::new(&mut Unlimited)).unwrap();
+                assert_eq!(by_queue.map(|found| found.cost), Some(cost));
+                assert_eq!(spec.naive_replay(route.moves()), Ok((cost, true)));
+            }
+            solved += 1;
+        }
+    }
+    assert!(solved >= 20, "only {solved} were solved");
+}
+
+#[test]
+fn checked_routes_get_the_naive_verdict() {
+    let mut verdicts = Vec::new();
+    for seed in 0..3000 {
+        let spec =
+            Recipe { rows: 1..=5, columns: 1..=5, costs: Costs::Varied, groups: 0..=2 }.spec(seed);
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        // A walk that is legal so far as it can be, then one move more.
+        let mut moves = Vec::new();
+        for _ in 0..rng.usize(..40) {
+            moves.push(Move::ALL[rng.usize(..9)]);
+            if spec.naive_replay(&moves).is_err() && rng.u8(..30) > 0 {
+                moves.pop();
+            }
+        }
+        let check = Solver::new().check_route(&spec.maze(), &moves).unwrap();
+        let found = (check.cost(), check.best_cost(), check.failed_move().map(|failure| failure.0));
+        let expected = match spec.naive_replay(&moves) {
+            Ok((cost, true)) => (Some(cost), spec.naive_cost(), None),
+            Ok((cost, false)) => (Some(cost), None, None),
+            Err(index) => (None, None, index),
+        };
+        assert_eq!(found, expected, "{moves:?} in {spec:?}");
+        verdicts.push(check.verdict());
+    }
+    for verdict in [Verdict::Optimal, Verdict::Suboptimal, Verdict::Incomplete, Verdict::Illegal] {
+        assert!(verdicts.contains(&verdict), "no route was {verdict:?}");
+    }
+}
+
+#[test]
+fn sweeps_hand_over_rather_than_saturate() {
+    let costs = vec![30_000, 30_000, 30_000, 30_000, 5];
+    let maze = Maze::builder(1, 5).costs(costs).start((0, 0)).goal((0, 4)).build().unwrap();
+    let attempt = sweep::search(&maze, Level::new(), &mut Meter::new(&mut Unlimited));
+    assert_eq!(attempt, Ok(Attempt::Declined));
+    assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(90_005));
+}
+
+#[test]
+fn frontiers_hand_over_where_they_are_thin() {
+    let walls = crate::solver::MovingWalls::new([(0, 1)]).drift([Move::Up]);
+    let maze = Maze::builder(1, 200_000)
+        .start((0, 0))
+        .goal((0, 199_999))
+        .move_cycle([MoveSet::of(&[Move::Right])])
+        .moving_walls(walls)
+        .turn_order(crate::solver::TurnOrder::Simultaneous)
+        .build()
+        .unwrap();
+    let attempt = frontier::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
+    assert_eq!(attempt, Ok(Attempt::Declined));
+    assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(199_999));
+}

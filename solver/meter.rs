@@ -1,0 +1,88 @@
+//! Counts the work and the memory of a search, so that whoever runs it can stop it.
+
+/// Why a search ended without an answer. None of these says that there is no route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SolveError {
+    /// The search needs more memory than it may use.
+    #[error("the search outgrew its memory limit")]
+    SearchTooLarge,
+    /// The search needs more time than it may use.
+    #[error("the search ran out of time")]
+    OutOfTime,
+    /// The caller asked the search to stop.
+    #[error("the search was cancelled")]
+    Cancelled,
+    /// A route failed the replay that every route goes through. This is a bug in Mazeway.
+    #[error("a route failed its replay, which is a bug in Mazeway")]
+    FailedReplay,
+}
+
+/// Decides whether a search goes on.
+pub(crate) trait Overseer {
+    /// Called every [`CHECK_INTERVAL`] or so, with the work done since the last call.
+    fn check_in(&mut self, work: u64) -> Result<(), SolveError>;
+    /// Called before the search comes to hold `bytes` in all.
+    fn grant(&mut self, bytes: usize) -> Result<(), SolveError>;
+}
+
+/// A unit of work is about what one state costs the queue search on a flat grid.
+const CHECK_INTERVAL: u64 = 1 << 14;
+
+pub(crate) struct Meter<'a> {
+    overseer: &'a mut dyn Overseer,
+    unreported_work: u64,
+    held: usize,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(overseer: &'a mut dyn Overseer) -> Self {
+        Self { overseer, unreported_work: 0, held: 0 }
+    }
+
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Result<(), SolveError> {
+        self.unreported_work += work as u64;
+        if self.unreported_work < CHECK_INTERVAL {
+            return Ok(());
+        }
+        self.overseer.check_in(std::mem::take(&mut self.unreported_work))
+    }
+
+    /// Asks for `bytes` more, before they are allocated.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Result<(), SolveError> {
+        let held = self.held.saturating_add(bytes);
+        self.overseer.grant(held)?;
+        self.held = held;
+        Ok(())
+    }
+
+    /// `length` copies of `value`, paid for first.
+    pub fn filled<T: Clone>(&mut self, value: T, length: usize) -> Result<Vec<T>, SolveError> {
+        let bytes = length.saturating_mul(size_of::<T>());
+        self.reserve(bytes)?;
+        self.spend(bytes / 32)?;
+        Ok(vec![value; length])
+    }
+
+    /// Makes room in `list` for `extra` more items, paid for first.
+    #[inline]
+    pub fn make_room<T>(&mut self, list: &mut Vec<T>, extra: usize) -> Result<(), SolveError> {
+        if list.capacity() - list.len() < extra {
+            let growth = extra.max(list.capacity() / 2).max(32);
+            self.reserve(growth * size_of::<T>())?;
+            list.reserve_exact(list.capacity() - list.len() + growth);
+        }
+        Ok(())
+    }
+
+    /// Runs `task`, whose memory counts as freed once it returns.
+    #[inline]
+    pub fn scoped<T>(&mut self, task: impl FnOnce(&mut Self) -> T) -> T {
+        let held = self.held;
+        let result = task(self);
+        self.held = held;
+        result
+    }
+}

@@ -1,0 +1,18 @@
+//! The model, its text formats and the searches. No async, no protobuf, no I/O.
+
+mod engines;
+pub(crate) mod meter;
+pub(crate) mod model;
+mod outcome;
+mod replay;
+pub(crate) mod solve;
+pub(crate) mod text;
+
+pub use meter::SolveError;
+pub use model::{
+    Area, Cell, CornerRule, Edge, Maze, MazeBuilder, MazeError, Move, MoveSet, MovingWalls,
+    ParseMoveError, TurnOrder, Violation,
+};
+pub use outcome::{NoRouteReason, Outcome, Route, RouteCheck, Verdict};
+pub use solve::Solver;
+pub use text::{JudgeBoundsError, Puzzle, TextError, TextErrorKind, TextFormat};

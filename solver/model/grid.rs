@@ -1,0 +1,82 @@
+//! Positions and rectangles.
+
+use std::fmt;
+
+use super::Move;
+
+/// A position in the grid. Rows count down and columns count right, both from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    /// Rows below the top one.
+    pub row: u32,
+    /// Columns right of the leftmost one.
+    pub column: u32,
+}
+
+impl Cell {
+    /// The cell at `row`, `column`.
+    pub const fn new(row: u32, column: u32) -> Self {
+        Self { row, column }
+    }
+
+    /// Where `step` leads. Leaving by the top or the left wraps to a cell that is in no grid.
+    #[inline]
+    pub(crate) fn after(self, step: Move) -> Self {
+        let (down, right) = step.delta();
+        Self::new(self.row.wrapping_add_signed(down), self.column.wrapping_add_signed(right))
+    }
+}
+
+impl From<(u32, u32)> for Cell {
+    fn from((row, column): (u32, u32)) -> Self {
+        Self::new(row, column)
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "row {}, column {}", self.row, self.column)
+    }
+}
+
+/// A rectangle of cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Area {
+    /// Its first row.
+    pub top: u32,
+    /// Its first column.
+    pub left: u32,
+    /// Its height.
+    pub rows: u32,
+    /// Its width.
+    pub columns: u32,
+}
+
+impl Area {
+    /// The rectangle of `rows` by `columns` cells whose first cell is at `top`, `left`.
+    pub const fn new(top: u32, left: u32, rows: u32, columns: u32) -> Self {
+        Self { top, left, rows, columns }
+    }
+
+    /// Whether `cell` lies inside.
+    #[inline]
+    pub fn contains(self, cell: Cell) -> bool {
+        cell.row.checked_sub(self.top).is_some_and(|row| row < self.rows)
+            && cell.column.checked_sub(self.left).is_some_and(|column| column < self.columns)
+    }
+
+    /// The smallest rectangle that holds all of `cells`.
+    pub(super) fn around(cells: &[Cell]) -> Option<Self> {
+        let rows = cells.iter().map(|cell| cell.row);
+        let columns = cells.iter().map(|cell| cell.column);
+        let (top, left) = (rows.clone().min()?, columns.clone().min()?);
+        Some(Self::new(top, left, rows.max()? - top + 1, columns.max()? - left + 1))
+    }
+}
+
+impl fmt::Display for Area {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let corner = Cell::new(self.top, self.left);
+        write!(f, "{}×{} cells from {corner}", self.rows, self.columns)
+    }
+}

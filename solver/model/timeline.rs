@@ -1,0 +1,65 @@
+//! When a maze's rules begin to repeat, which is what lets a search end.
+
+use super::Maze;
+
+/// The entry of a repeating list that applies at `tick`, and how many whole rounds came before.
+#[inline]
+pub(super) fn split_tick(tick: u64, length: usize) -> (usize, u64) {
+    // Most lists have one entry, and a division costs as much as a whole move.
+    if length == 1 { (0, tick) } else { ((tick % length as u64) as usize, tick / length as u64) }
+}
+
+pub(super) fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// `None` on overflow.
+pub(super) fn lcm(a: u64, b: u64) -> Option<u64> {
+    (a / gcd(a, b)).checked_mul(b)
+}
+
+/// From tick `settles` on, the rules repeat every `period` ticks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Timeline {
+    pub settles: u64,
+    /// `None` where it does not fit 64 bits; ticks are then never folded.
+    pub period: Option<u64>,
+}
+
+impl Timeline {
+    /// The timeline of `maze` with its moving walls taken away.
+    #[inline]
+    pub fn without_walls(maze: &Maze) -> Self {
+        Self { settles: maze.start_tick().into(), period: Some(maze.move_cycle().len() as u64) }
+    }
+
+    #[inline]
+    pub fn of(maze: &Maze) -> Self {
+        let Self { mut settles, mut period } = Self::without_walls(maze);
+        for group in maze.wall_groups() {
+            match group.gone_by() {
+                Some(tick) => settles = settles.max(tick),
+                None => period = period.zip(group.period()).and_then(|(a, b)| lcm(a, b)),
+            }
+        }
+        Self { settles, period }
+    }
+
+    /// The earliest tick whose rules, then and ever after, are those of the tick after `tick`.
+    #[inline]
+    pub fn after(self, tick: u64) -> u64 {
+        let next = tick + 1;
+        match (next.checked_sub(self.settles), self.period) {
+            (Some(elapsed), Some(period)) if elapsed == period => self.settles,
+            _ => next,
+        }
+    }
+
+    /// The ticks from which [`Self::after`] leads to `tick`.
+    pub fn before(self, tick: u64) -> impl Iterator<Item = u64> {
+        let period = self.period.filter(|_| tick == self.settles);
+        let last_of_period = period.and_then(|period| tick.checked_add(period - 1));
+        // No search gets near 2⁶² ticks, and walls cannot be placed far beyond.
+        tick.checked_sub(1).into_iter().chain(last_of_period.filter(|&tick| tick < 1 << 62))
+    }
+}

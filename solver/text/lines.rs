@@ -1,0 +1,189 @@
+//! Lines and fields, with every tolerance that both formats share.
+
+/// One line, without its line end.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    /// From 1.
+    pub number: usize,
+    pub text: &'a str,
+}
+
+/// A run of characters between separators.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    /// In bytes from the beginning of the line.
+    pub offset: usize,
+    pub text: &'a str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// Only separators.
+    Blank,
+    /// This many whole numbers.
+    Numbers(usize),
+    /// Only `.` and `#`.
+    Board,
+    Words,
+}
+
+/// Spaces of any kind, what spreadsheets put between and around cells, and a code fence's ticks.
+pub(super) fn is_separator(character: char) -> bool {
+    character.is_whitespace()
+        || matches!(character, ',' | ';' | '|' | '"' | '`' | '，' | '；')
+        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
+}
+
+/// The board cells that `character` stands for. Word processors turn three dots into an ellipsis.
+pub(super) fn board_cells(character: char) -> Option<&'static str> {
+    match character {
+        '.' | '．' => Some("."),
+        '#' | '＃' => Some("#"),
+        '…' => Some("..."),
+        _ => None,
+    }
+}
+
+fn digit(character: char) -> Option<i64> {
+    match character {
+        '0'..='9' => Some(character as i64 - '0' as i64),
+        '０'..='９' => Some(character as i64 - '０' as i64),
+        _ => None,
+    }
+}
+
+impl Field<'_> {
+    /// The field as a whole number, saturating.
+    pub fn number(self) -> Option<i64> {
+        // Spreadsheets write 5 as 5.0 or 5.00, but 5.000 is five thousand in much of the world.
+        let whole = self.text.strip_suffix(".0").or_else(|| self.text.strip_suffix(".00"));
+        let whole = whole.unwrap_or(self.text);
+        let (sign, digits) = match whole
+            .strip_prefix(['-', '−', '‐', '‑', '‒', '–', '—', '﹣', '－'])
+        {
+            Some(digits) => (-1, digits),
+            None => (1, whole.strip_prefix('+').unwrap_or(whole)),
+        };
+        let size = digits.chars().try_fold(0, |size: i64, character| {
+            Some(size.saturating_mul(10).saturating_add(digit(character)?))
+        });
+        size.filter(|_| !digits.is_empty()).map(|size| sign * size)
+    }
+
+    pub fn end(self) -> usize {
+        self.offset + self.text.len()
+    }
+}
+
+impl<'a> Line<'a> {
+    pub fn fields(self) -> impl Iterator<Item = Field<'a>> + Clone {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let offset = end + self.text[end..].find(|character| !is_separator(character))?;
+            end = self.text[offset..]
+                .find(is_separator)
+                .map_or(self.text.len(), |length| offset + length);
+            Some(Field { offset, text: &self.text[offset..end] })
+        })
+    }
+
+    /// The characters that are no separators.
+    pub fn content(self) -> impl Iterator<Item = char> + Clone {
+        self.text.chars().filter(|&character| !is_separator(character))
+    }
+
+    pub fn shape(self) -> Shape {
+        match self.fields().try_fold(0, |count, field| field.number().map(|_| count + 1)) {
+            Some(0) => Shape::Blank,
+            Some(count) => Shape::Numbers(count),
+            None if self.content().all(|character| board_cells(character).is_some()) => {
+                Shape::Board
+            }
+            None => Shape::Words,
+        }
+    }
+
+    /// How many board cells it holds.
+    pub fn marks(self) -> usize {
+        self.text.chars().filter_map(board_cells).map(str::len).sum()
+    }
+
+    pub fn is_mostly_marks(self) -> bool {
+        2 * self.marks() >= self.content().count()
+    }
+
+    /// Whether it begins with a number, and at least half of its fields are numbers.
+    pub fn is_mostly_numbers(self) -> bool {
+        let is_number = |field: &Field| field.number().is_some();
+        self.fields().next().is_some_and(|first| is_number(&first))
+            && 2 * self.fields().filter(is_number).count() >= self.fields().count()
+    }
+}
+
+/// A cursor over the lines of a text, whatever their line ends.
+#[derive(Clone)]
+pub(super) struct Lines<'a> {
+    rest: &'a str,
+    /// The number of the line last passed.
+    number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text, number: 0 }
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest.as_bytes()
+    }
+
+    /// Passes a line of `length` ASCII bytes that a fast path has read, if its end follows.
+    #[inline]
+    pub fn pass(&mut self, length: usize) -> Option<Line<'a>> {
+        let line_end = match self.rest()[length..] {
+            [] => 0,
+            [b'\n', ..] => 1,
+            [b'\r', b'\n', ..] => 2,
+            _ => return None,
+        };
+        Some(self.split(length, line_end))
+    }
+
+    #[inline]
+    fn split(&mut self, length: usize, line_end: usize) -> Line<'a> {
+        let text = &self.rest[..length];
+        (self.rest, self.number) = (&self.rest[length + line_end..], self.number + 1);
+        Line { number: self.number, text }
+    }
+
+    pub fn next_filled(&mut self) -> Option<Line<'a>> {
+        self.find(|line| line.content().next().is_some())
+    }
+
+    /// The shape of the next line that is not blank.
+    pub fn next_shape(&self) -> Option<Shape> {
+        self.clone().next_filled().map(Line::shape)
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Line<'a>> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let is_line_end = |(_, character): &(usize, char)| {
+            matches!(character, '\n' | '\r' | '\u{b}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+        };
+        Some(match self.rest.char_indices().find(is_line_end) {
+            Some((length, '\r')) if self.rest[length..].starts_with("\r\n") => {
+                self.split(length, 2)
+            }
+            Some((length, line_end)) => self.split(length, line_end.len_utf8()),
+            None => self.split(self.rest.len(), 0),
+        })
+    }
+}
