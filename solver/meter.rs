@@ -37,7 +37,12 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(overseer: &'a mut dyn Overseer) -> Self {
-        Self { overseer, unreported_work: 0, held: 0 }
+        Self::holding(0, overseer)
+    }
+
+    /// A meter on which `held` bytes have already been granted.
+    pub fn holding(held: usize, overseer: &'a mut dyn Overseer) -> Self {
+        Self { overseer, unreported_work: 0, held }
     }
 
     #[inline]

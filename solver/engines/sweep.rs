@@ -2,12 +2,15 @@
 //!
 //! Each phase of the move cycle has a plane of 16-bit costs, which begin at [`UNREACHED`]. A whole
 //! row is relaxed at once: a cell takes the least of the cells that can move onto it, plus its own
-//! cost. Sweeps go down and up by turns, visiting only the rows whose sources have changed.
+//! cost. A window of rows is swept outwards from the start and back, skipping rows whose sources
+//! have not changed, and moves on as the rows nearest the start settle.
 //!
 //! Additions saturate, so every value below `UNREACHED` is the true cost of some walk. When no
 //! value below the best goal's changes any more, that best is the least, since every state on a
 //! cheaper route would have been relaxed. A walk may pass over a goal, but then its beginning is a
 //! route that is no dearer. Only a cost is returned, so no answer depends on the vector width.
+
+use std::cell::Cell as Shared;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -20,10 +23,14 @@ use crate::solver::{Cell, Maze, MoveSet, SolveError};
 const UNREACHED: u16 = u16::MAX;
 /// Beyond this many states, the planes fall out of the cache and the queue is as fast.
 const MAX_STATES: usize = 1 << 20;
-/// About how many cells are relaxed in the time that the queue takes for one state.
-const CELLS_A_STATE: usize = 128;
-/// What a visit to a row costs beside its cells, in cells.
-const ROW_OVERHEAD: usize = 96;
+/// About how many vectors are relaxed in the time that the queue takes for one state.
+const VECTORS_A_STATE: usize = 6;
+/// What relaxing a row of one plane costs beside its vectors, in vectors.
+const ROW_OVERHEAD: usize = 2;
+/// Rows swept at a time. Settling these first saves the rows beyond from chasing stale values.
+const WINDOW: usize = 20;
+/// Vectors relaxed in one unrolled step. A row is a whole number of these.
+const GROUP: usize = 4;
 
 /// Whether the sweeps are exact for `maze`.
 pub(super) fn accepts(maze: &Maze) -> bool {
@@ -38,7 +45,8 @@ pub(super) fn accepts(maze: &Maze) -> bool {
 pub(super) fn suits(maze: &Maze) -> bool {
     accepts(maze)
         && maze.terrain().equal_cost().is_none()
-        && maze.columns() >= 8
+        // A change crosses a row a few columns a sweep, so very wide grids crawl.
+        && (8..=512).contains(&maze.columns())
         && likely_cost(maze) < u64::from(UNREACHED)
 }
 
@@ -66,56 +74,71 @@ pub(super) fn search(maze: &Maze, level: Level, meter: &mut Meter) -> Result<Att
 
 /// How one phase's plane is computed from the plane before it.
 struct Phase {
-    /// From a state to each state that moves onto it, wrapping. Spare entries repeat the first.
+    /// From a row's first vector of costs to its first vector in this plane.
+    plane: usize,
+    /// From there to the vectors that move onto it, wrapping. Spare entries repeat the first.
     sources: [usize; 9],
     source_count: usize,
-    next: usize,
-    /// Whether this phase's moves lead to the row above, the same row and the row below.
-    leads_to: [bool; 3],
+    /// Whether a move onto this plane can come from the same row.
+    has_level_source: bool,
+    /// Whether a move from this plane changes column.
+    leads_sideways: bool,
 }
 
-struct Planes {
-    /// The costs, then a plane for each phase. Each has a border of unreached cells.
-    values: Vec<u16>,
-    /// Where the costs begin, so that every row is aligned for the vectors.
-    base: usize,
+/// Row by row, the costs and then each phase's values.
+///
+/// Rows are striped: with `width` vectors to a row, vector `v` holds columns `v`, `v + width` and
+/// so on. A column's neighbours are then the same lane of the vectors beside it, and no load
+/// straddles a recent store. One more vector at either end holds the far end, shifted by a lane.
+struct Planes<S: Simd> {
+    vectors: Vec<S::u16s>,
+    width: usize,
+    /// Vectors from a row to the next.
     stride: usize,
-    plane: usize,
 }
 
-impl Planes {
+impl<S: Simd> Planes<S> {
     #[inline(always)]
-    fn new(maze: &Maze, lanes: usize, meter: &mut Meter) -> Result<Self, SolveError> {
+    fn new(simd: S, maze: &Maze, meter: &mut Meter) -> Result<Self, SolveError> {
         let (rows, columns) = (maze.rows() as usize, maze.columns() as usize);
-        let stride = (columns + 1).next_multiple_of(lanes);
-        let plane = (rows + 1) * stride;
-        let length = (maze.move_cycle().len() + 1) * plane + stride + 2 * lanes;
-        let mut values = meter.filled(UNREACHED, length)?;
-        let base = values.as_ptr().align_offset(lanes * size_of::<u16>()) % lanes;
+        let width = columns.div_ceil(S::u16s::LEN).next_multiple_of(GROUP);
+        let stride = width + maze.move_cycle().len() * (width + 2);
+        let mut vectors = meter.filled(S::u16s::splat(simd, UNREACHED), (rows + 2) * stride)?;
         let cost_rows = maze.costs().unwrap_or_default().chunks_exact(columns);
-        for (row, costs) in values[base..].chunks_exact_mut(stride).zip(cost_rows) {
-            for (value, &cost) in row.iter_mut().zip(costs) {
-                *value = cost as u16;
+        for (row, costs) in vectors[stride..].chunks_exact_mut(stride).zip(cost_rows) {
+            for (group, vectors) in row[..width].as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
+                let lanes = costs.get(group * GROUP..).unwrap_or_default().chunks(width);
+                for (lane, costs) in lanes.enumerate().take(S::u16s::LEN) {
+                    for (vector, &cost) in vectors.iter_mut().zip(costs) {
+                        vector.as_mut_slice()[lane] = cost as u16;
+                    }
+                }
             }
         }
-        Ok(Self { values, base, stride, plane })
+        Ok(Self { vectors, width, stride })
+    }
+
+    fn plane(&self, phase: usize) -> usize {
+        self.width + phase * (self.width + 2) + 1
     }
 
     #[inline(always)]
-    fn index(&self, phase: usize, cell: Cell) -> usize {
-        let within = cell.row as usize * self.stride + cell.column as usize;
-        self.base + (phase + 1) * self.plane + within
+    fn value(&mut self, phase: usize, cell: Cell) -> &mut u16 {
+        let (row, column) = (cell.row as usize, cell.column as usize);
+        let vector = (row + 1) * self.stride + self.plane(phase) + column % self.width;
+        &mut self.vectors[vector].as_mut_slice()[column / self.width]
     }
 
+    /// In the order in which to relax them.
     fn phases(&self, maze: &Maze) -> Vec<Phase> {
         let cycle = maze.move_cycle();
         let phases = (0..cycle.len()).map(|phase| {
             let previous = (phase + cycle.len() - 1) % cycle.len();
-            let to_previous = previous.wrapping_sub(phase).wrapping_mul(self.plane);
+            let to_previous = self.plane(previous).wrapping_sub(self.plane(phase));
             let offsets = cycle[previous].iter().map(|step| {
-                let (down, right) = step.delta();
+                let (down, right) = step.opposite().delta();
                 to_previous
-                    .wrapping_add_signed(-(down as isize * self.stride as isize + right as isize))
+                    .wrapping_add_signed(down as isize * self.stride as isize + right as isize)
             });
             let mut sources = [0; 9];
             sources
@@ -123,145 +146,137 @@ impl Planes {
                 .zip(offsets.clone().cycle())
                 .for_each(|(slot, offset)| *slot = offset);
             Phase {
+                plane: self.plane(phase),
                 sources,
                 source_count: offsets.count(),
-                next: (phase + 1) % cycle.len(),
-                leads_to: [-1, 0, 1]
-                    .map(|down| cycle[phase].iter().any(|step| step.delta().0 == down)),
+                has_level_source: cycle[previous].iter().any(|step| step.delta().0 == 0),
+                leads_sideways: cycle[phase].iter().any(|step| step.delta().1 != 0),
             }
         });
-        phases.collect()
+        let mut phases: Vec<Phase> = phases.collect();
+        // Beginning where only other rows feed in, one round leaves a row with nothing to gain.
+        let first = phases.iter().position(|phase| !phase.has_level_source).unwrap_or(0);
+        phases.rotate_left(first);
+        phases
     }
 
-    /// Relaxes one row of one plane. Returns whether a value fell, to below `best`.
+    /// Relaxes every plane of `row`. Returns whether a value fell, to below `best`.
     #[inline(always)]
-    fn relax<S: Simd, const SOURCES: usize>(
-        &mut self,
-        simd: S,
-        (phase, row): (usize, usize),
-        sources: &[usize; 9],
-        best: u16,
-    ) -> bool {
-        let lanes = S::u16s::LEN;
-        let costs = self.base + row * self.stride;
-        let targets = costs + (phase + 1) * self.plane;
-        let (values, best) = (self.values.as_mut_slice(), S::u16s::splat(simd, best));
-        let mut gain = S::u16s::splat(simd, 0);
-        let mut column = 0;
-        while column < self.stride {
-            let target = targets + column;
-            let mut least = load(simd, values, target.wrapping_add(sources[0]));
-            for &source in &sources[1..SOURCES] {
-                least = least.min(load(simd, values, target.wrapping_add(source)));
+    fn relax(&mut self, simd: S, phases: &[Phase], row: usize, best: u16) -> bool {
+        let (zero, best) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, best));
+        let vectors = Shared::from_mut(self.vectors.as_mut_slice()).as_slice_of_cells();
+        let (first, mut gain) = ((row + 1) * self.stride, zero);
+        let costs = &vectors[first..first + self.width];
+        for phase in phases {
+            let at = first + phase.plane;
+            gain = match phase.source_count {
+                ..=2 => relax_plane::<S, 2>(vectors, at, phase, costs, [gain, best]),
+                3..=4 => relax_plane::<S, 4>(vectors, at, phase, costs, [gain, best]),
+                _ => relax_plane::<S, 9>(vectors, at, phase, costs, [gain, best]),
+            };
+            if phase.leads_sideways {
+                wrap_ends::<S>(&vectors[at - 1..at + costs.len() + 1]);
             }
-            let offered = least.saturating_add(load(simd, values, costs + column));
-            let old = load(simd, values, target);
-            gain |= old.min(best).saturating_sub(offered);
-            old.min(offered).store_slice(&mut values[target..target + lanes]);
-            column += lanes;
         }
-        gain.simd_eq(S::u16s::splat(simd, 0)).any_false()
+        gain.simd_eq(zero).any_false()
     }
 
     /// Whether no addition can have saturated, so that unreached means unreachable.
     fn stayed_in_range(&self, maze: &Maze) -> bool {
+        let values = self.vectors.chunks_exact(self.stride).flat_map(|row| &row[self.width..]);
         let reached =
-            self.values[self.base + self.plane..].iter().map(|value| value.wrapping_add(1));
+            values.flat_map(|vector| vector.as_slice()).map(|value| value.wrapping_add(1));
         u32::from(reached.max().unwrap_or(0)) + maze.terrain().dearest <= u32::from(UNREACHED)
     }
 }
 
+/// Relaxes the row that begins `at`. Leaves `gain` as it is unless a value fell, to below `best`.
 #[inline(always)]
-fn load<S: Simd>(simd: S, values: &[u16], index: usize) -> S::u16s {
-    S::u16s::from_slice(simd, &values[index..index + S::u16s::LEN])
-}
-
-/// Which rows of which planes have sources that changed. Rows count from 1, with a border.
-struct Stale {
-    flags: Vec<bool>,
-    phases: usize,
-}
-
-impl Stale {
-    /// Notes that `row` of `phase` has changed.
-    #[inline(always)]
-    fn spread(&mut self, phase: &Phase, row: usize) {
-        for (above, leads) in phase.leads_to.into_iter().enumerate() {
-            self.flags[(row + above) * self.phases + phase.next] |= leads;
+fn relax_plane<S: Simd, const SOURCES: usize>(
+    vectors: &[Shared<S::u16s>],
+    at: usize,
+    phase: &Phase,
+    costs: &[Shared<S::u16s>],
+    [mut gain, best]: [S::u16s; 2],
+) -> S::u16s {
+    for (group, costs) in costs.as_chunks::<GROUP>().0.iter().enumerate() {
+        let at = at + group * GROUP;
+        let mut least = [best | UNREACHED; GROUP];
+        for &offset in &phase.sources[..SOURCES] {
+            let from = at.wrapping_add(offset) as u32 as usize;
+            for (least, source) in least.iter_mut().zip(&vectors[from..from + GROUP]) {
+                *least = least.min(source.get());
+            }
+        }
+        for ((target, least), cost) in vectors[at..at + GROUP].iter().zip(least).zip(costs) {
+            let (offered, old) = (least.saturating_add(cost.get()), target.get());
+            gain |= old.min(best).saturating_sub(offered);
+            target.set(old.min(offered));
         }
     }
+    gain
+}
 
-    #[inline(always)]
-    fn take(&mut self, phase: usize, row: usize) -> bool {
-        std::mem::take(&mut self.flags[(row + 1) * self.phases + phase])
+/// Brings up to date the two outer vectors of a striped row.
+#[inline(always)]
+fn wrap_ends<S: Simd>(row: &[Shared<S::u16s>]) {
+    if let ([before, first, ..], [.., last, after]) = (row, row) {
+        before.set(last.get().shift_elements_right::<1>(UNREACHED));
+        after.set(first.get().shift_elements_left::<1>(UNREACHED));
     }
 }
 
 #[inline(always)]
 fn sweep<S: Simd>(simd: S, maze: &Maze, meter: &mut Meter) -> Result<Attempt, SolveError> {
     let rows = maze.rows() as usize;
-    let mut planes = Planes::new(maze, S::u16s::LEN, meter)?;
+    let mut planes = Planes::new(simd, maze, meter)?;
     let phases = planes.phases(maze);
-    let mut stale =
-        Stale { flags: meter.filled(false, (rows + 2) * phases.len())?, phases: phases.len() };
+    let feeds_itself = phases[0].has_level_source;
+    let row_work = phases.len() * (planes.width + ROW_OVERHEAD);
 
     let (start, first_phase) = (maze.start(), maze.phase_at(maze.start_tick().into()));
-    let origin = planes.index(first_phase, start);
-    planes.values[origin] = 0;
-    stale.spread(&phases[first_phase], start.row as usize);
+    let start_row = start.row as usize;
+    *planes.value(first_phase, start) = 0;
+    let before = (start_row + 1) * planes.stride + planes.plane(first_phase) - 1;
+    let first_row = &mut planes.vectors[before..before + planes.width + 2];
+    wrap_ends::<S>(Shared::from_mut(first_row).as_slice_of_cells());
+    // Whether a row's sources have changed. Rows count from 1, with a border.
+    let mut stale = meter.filled(false, rows + 2)?;
+    stale[start_row..start_row + 3].fill(true);
 
-    // Half of what the queue would spend on the whole maze.
-    let mut allowance = 4096 + maze.cell_count() * phases.len() * CELLS_A_STATE / 2;
+    // About half of what the queue would spend on the whole maze.
+    let mut allowance = 4096 + maze.cell_count() * phases.len() * VECTORS_A_STATE / 2;
     let mut best = UNREACHED;
-    // The rows that changed in the last sweep. Only they and their neighbours can be stale.
-    let (mut top, mut bottom) = (start.row as usize, start.row as usize);
-    let mut downwards = start.row < maze.rows() / 2;
-    while top <= bottom {
-        let (above, below) = (top.saturating_sub(1), (bottom + 1).min(rows - 1));
-        let (mut row, mut last) = if downwards { (above, below) } else { (below, above) };
-        let mut work = maze.goals().len() * phases.len() * 8;
-        (top, bottom) = (usize::MAX, 0);
-        loop {
-            let mut changed = false;
-            // Twice round the cycle, so that a change in the last phase reaches the first.
-            for _ in 0..2 {
-                for (number, phase) in phases.iter().enumerate() {
-                    if !stale.take(number, row) {
-                        continue;
-                    }
-                    work += planes.stride + ROW_OVERHEAD;
-                    let at = (number, row);
-                    let fell = match phase.source_count {
-                        ..=2 => planes.relax::<S, 2>(simd, at, &phase.sources, best),
-                        3..=4 => planes.relax::<S, 4>(simd, at, &phase.sources, best),
-                        _ => planes.relax::<S, 9>(simd, at, &phase.sources, best),
-                    };
-                    if fell {
-                        stale.spread(phase, row);
-                        changed = true;
+    // No row nearer to the start's than this is stale.
+    let mut near = 0;
+    let farthest = start_row.max(rows - 1 - start_row);
+    let rows_at = |distance: usize| [start_row + distance, start_row.wrapping_sub(distance)];
+    while near <= farthest {
+        if !rows_at(near).iter().any(|&row| row < rows && stale[row + 1]) {
+            near += 1;
+            continue;
+        }
+        let span = WINDOW.min(farthest + 1 - near);
+        let mut work = span + maze.goals().len() * phases.len();
+        for visit in 0..2 * span {
+            let distance = near + visit.min(2 * span - 1 - visit);
+            for row in rows_at(distance) {
+                if row < rows && std::mem::take(&mut stale[row + 1]) {
+                    work += row_work;
+                    if planes.relax(simd, &phases, row, best) {
+                        stale[row..row + 3].copy_from_slice(&[true, feeds_itself, true]);
                     }
                 }
             }
-            work += 16 * phases.len();
-            if changed {
-                (top, bottom) = (top.min(row), bottom.max(row));
-                if row == last {
-                    last = if downwards { (row + 1).min(rows - 1) } else { row.saturating_sub(1) };
-                }
-            }
-            if row == last {
-                break;
-            }
-            row = if downwards { row + 1 } else { row - 1 };
         }
         for &goal in maze.goals() {
             for phase in 0..phases.len() {
-                best = best.min(planes.values[planes.index(phase, goal)]);
+                best = best.min(*planes.value(phase, goal));
             }
         }
-        meter.spend(work / CELLS_A_STATE)?;
+        meter.spend(work / VECTORS_A_STATE)?;
         let Some(left) = allowance.checked_sub(work) else { return Ok(Attempt::Declined) };
-        (allowance, downwards) = (left, !downwards);
+        (allowance, near) = (left, near.saturating_sub(2));
     }
     Ok(match best {
         UNREACHED if planes.stayed_in_range(maze) => Attempt::Answered(None),

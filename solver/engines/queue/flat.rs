@@ -8,12 +8,12 @@ use std::hint::select_unpredictable as select;
 
 use fearless_simd::{Level, dispatch};
 
-use super::queues::Queue;
+use super::queues::Offers;
 use super::{Space, Task};
 use crate::solver::meter::Meter;
 use crate::solver::{Cell, Maze, Move, MoveSet, SolveError};
 
-/// An unsigned integer: a cost below `TOUCHED`, `TOUCHED` plus a move, or `WALL`.
+/// An unsigned integer: a cost below `TOUCHED`, `TOUCHED` plus an exit, or `WALL`.
 pub(super) trait Slot: Copy + Into<u32> {
     const TOUCHED: u32;
     const WALL: u32 = Self::TOUCHED | (Self::TOUCHED - 1);
@@ -65,17 +65,14 @@ fn useful_moves(maze: &Maze, phase: usize) -> MoveSet {
     if maze.move_cycle().len() == 1 { moves.without(MoveSet::of(&[Move::Stay])) } else { moves }
 }
 
-/// The most moves that any one phase needs.
-pub(super) fn moves_at_once(maze: &Maze) -> usize {
-    let counts = (0..maze.move_cycle().len()).map(|phase| useful_moves(maze, phase).iter().count());
-    counts.max().unwrap_or(0)
+fn checks_corners(maze: &Maze) -> bool {
+    !maze.corner_bound_moves().intersection(maze.all_moves()).is_empty()
 }
 
-#[derive(Clone, Copy)]
-struct Exit {
-    /// From a state to the next, wrapping.
-    offset: u32,
-    step: Move,
+/// The most moves that any one phase needs. Only the widest form checks corners.
+pub(super) fn exits_needed(maze: &Maze) -> usize {
+    let counts = (0..maze.move_cycle().len()).map(|phase| useful_moves(maze, phase).iter().count());
+    if checks_corners(maze) { Move::ALL.len() } else { counts.max().unwrap_or(0) }
 }
 
 /// Every phase tries `MOVES` exits, so that the loop over them has no branch to mispredict.
@@ -83,8 +80,11 @@ pub(super) struct Flat<'a, S, const MOVES: usize> {
     maze: &'a Maze,
     layout: Layout,
     slots: Vec<S>,
-    /// For each phase. Spare exits lead to the state itself, which is already touched.
-    exits: Vec<[Exit; MOVES]>,
+    /// For each phase, from a state to those that it leads to, wrapping. Spare exits lead to the
+    /// state itself, which is already touched.
+    exits: Vec<[u32; MOVES]>,
+    /// The move of each exit.
+    steps: Vec<[Move; MOVES]>,
     checks_corners: bool,
     /// The first state of each goal, in order.
     goals: Vec<u32>,
@@ -151,37 +151,26 @@ impl<'a, S: Slot, const MOVES: usize> Flat<'a, S, MOVES> {
                 goals.push(state);
             }
         }
-        let exits = (0..phases).map(|phase| {
+        let (mut exits, mut steps) = (vec![[0; MOVES]; phases], vec![[Move::Stay; MOVES]; phases]);
+        for phase in 0..phases {
             let to_next_phase = (((phase + 1) % phases) as u32).wrapping_sub(phase as u32);
-            let mut exits = [Exit { offset: 0, step: Move::Stay }; MOVES];
-            for (exit, step) in exits.iter_mut().zip(useful_moves(maze, phase).iter()) {
-                *exit = Exit { offset: layout.offset(step).wrapping_add(to_next_phase), step };
+            for (exit, step) in useful_moves(maze, phase).iter().enumerate() {
+                exits[phase][exit] = layout.offset(step).wrapping_add(to_next_phase);
+                steps[phase][exit] = step;
             }
-            exits
-        });
+        }
         let first_goal = goals.first().copied().unwrap_or(0);
         Ok(Some(Self {
             maze,
             layout,
             slots,
-            exits: exits.collect(),
-            checks_corners: !maze.corner_bound_moves().intersection(maze.all_moves()).is_empty(),
+            exits,
+            steps,
+            checks_corners: checks_corners(maze),
             goal_span: goals.last().map_or(0, |last| last + layout.lanes - first_goal),
             first_goal,
             goals,
         }))
-    }
-
-    #[inline(always)]
-    fn touch<Q: Queue>(&mut self, state: u32, exit: Exit, queue: &mut Q) {
-        let next = state.wrapping_add(exit.offset);
-        let slot = &mut self.slots[next as usize];
-        let (cost, mark) = ((*slot).into(), S::TOUCHED | exit.step as u32);
-        let fresh = cost < S::TOUCHED;
-        if Q::BRANCH_FREE || fresh {
-            *slot = S::truncate(select(fresh, mark, cost));
-            queue.offer(fresh, cost, next);
-        }
     }
 
     fn cuts_corner(&self, state: u32, step: Move) -> bool {
@@ -190,6 +179,12 @@ impl<'a, S: Slot, const MOVES: usize> Flat<'a, S, MOVES> {
         };
         self.maze.corner_rule().sides(step).is_some_and(|sides| sides.into_iter().any(is_wall))
     }
+}
+
+#[cold]
+#[inline(never)]
+fn is_among(sorted: &[u32], state: u32) -> bool {
+    sorted.binary_search(&state).is_ok()
 }
 
 /// Lays out the grid and its border. Inlined so that a constant `lanes` vectorises.
@@ -224,26 +219,29 @@ impl<S: Slot, const MOVES: usize> Space for Flat<'_, S, MOVES> {
     #[inline(always)]
     fn is_goal(&self, state: u32) -> bool {
         state.wrapping_sub(self.first_goal) < self.goal_span
-            && self.goals.binary_search(&(state - self.layout.phase(state))).is_ok()
+            && is_among(&self.goals, state - self.layout.phase(state))
     }
 
     #[inline(always)]
-    fn expand(
+    fn expand<Q: Offers>(
         &mut self,
         state: u32,
-        queue: &mut impl Queue,
+        queue: &mut Q,
         _meter: &mut Meter,
     ) -> Result<(), SolveError> {
-        let exits = self.exits[self.layout.phase(state) as usize];
-        if self.checks_corners {
-            for exit in exits {
-                if !self.cuts_corner(state, exit.step) {
-                    self.touch(state, exit, queue);
-                }
+        let phase = self.layout.phase(state) as usize;
+        for (exit, offset) in self.exits[phase].into_iter().enumerate() {
+            if MOVES > 4 && self.checks_corners && self.cuts_corner(state, self.steps[phase][exit])
+            {
+                continue;
             }
-        } else {
-            for exit in exits {
-                self.touch(state, exit, queue);
+            let next = state.wrapping_add(offset);
+            let slot = &mut self.slots[next as usize];
+            let cost: u32 = (*slot).into();
+            let fresh = cost < S::TOUCHED;
+            if Q::BRANCH_FREE || fresh {
+                *slot = S::truncate(select(fresh, S::TOUCHED + exit as u32, cost));
+                queue.offer(fresh, cost, next);
             }
         }
         Ok(())
@@ -251,9 +249,9 @@ impl<S: Slot, const MOVES: usize> Space for Flat<'_, S, MOVES> {
 
     #[inline(always)]
     fn came_from(&self, state: u32) -> (Move, u32) {
-        let step = Move::ALL[(self.slots[state as usize].into() - S::TOUCHED) as usize];
-        let phases = self.exits.len() as u32;
-        let same_phase = state.wrapping_sub(self.layout.offset(step));
-        (step, if self.layout.phase(state) == 0 { same_phase + phases - 1 } else { same_phase - 1 })
+        let exit = (self.slots[state as usize].into() - S::TOUCHED) as usize;
+        let phase =
+            (self.layout.phase(state) as usize).checked_sub(1).unwrap_or(self.exits.len() - 1);
+        (self.steps[phase][exit], state.wrapping_sub(self.exits[phase][exit]))
     }
 }

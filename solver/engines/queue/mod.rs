@@ -8,12 +8,14 @@
 //! search with free waiting get anywhere. Both spaces try moves in one order, and all queues break
 //! ties alike, so which of them runs never changes the route.
 
+mod buckets;
 mod flat;
 mod queues;
 mod tiled;
 
+use self::buckets::Buckets;
 use self::flat::{Flat, Slot};
-use self::queues::{Buckets, Fifo, Heap, Queue};
+use self::queues::{Fifo, Heap, Offers, Queue, ROUND, Round};
 use self::tiled::Tiled;
 use super::Found;
 use crate::solver::meter::Meter;
@@ -28,10 +30,10 @@ trait Space {
     fn enter(&mut self, meter: &mut Meter) -> Result<u32, SolveError>;
     fn is_goal(&self, state: u32) -> bool;
     /// Marks and queues every unmarked state that one legal move reaches from `state`.
-    fn expand(
+    fn expand<Q: Offers>(
         &mut self,
         state: u32,
-        queue: &mut impl Queue,
+        queue: &mut Q,
         meter: &mut Meter,
     ) -> Result<(), SolveError>;
     /// The move that first reached `state`, and the state that it was made from.
@@ -120,15 +122,6 @@ pub(super) fn reaches_goal_without_moving_walls(
     Ok(task.run::<u8>(Storage::FlatIfPossible, Fifo::new(0), meter)?.is_some())
 }
 
-/// States expanded between two reports to the meter.
-const ROUND: usize = 128;
-
-enum Round {
-    Reached(u32),
-    Exhausted,
-    Unfinished,
-}
-
 impl Task<'_> {
     fn run<S: Slot>(
         self,
@@ -137,8 +130,7 @@ impl Task<'_> {
         meter: &mut Meter,
     ) -> Result<Option<Found>, SolveError> {
         if storage == Storage::FlatIfPossible && !self.with_moving_walls {
-            let moves_at_once = flat::moves_at_once(self.maze);
-            if moves_at_once <= 4 {
+            if flat::exits_needed(self.maze) <= 4 {
                 if let Some(flat) = Flat::<S, 4>::new(self, meter)? {
                     return self.explore(flat, queue, meter);
                 }
@@ -149,21 +141,21 @@ impl Task<'_> {
         self.explore(Tiled::new(self), queue, meter)
     }
 
-    fn explore<S: Space>(
+    fn explore<S: Space, Q: Queue>(
         self,
         mut space: S,
-        mut queue: impl Queue,
+        mut queue: Q,
         meter: &mut Meter,
     ) -> Result<Option<Found>, SolveError> {
         let start = space.enter(meter)?;
-        queue.make_room(Move::ALL.len(), meter)?;
-        space.expand(start, &mut queue, meter)?;
+        queue.make_room(1, meter)?;
+        queue.begin(start);
         let mut state = loop {
             queue.make_room(ROUND * Move::ALL.len(), meter)?;
-            match round(&mut space, &mut queue, meter)? {
+            match queue.round(&mut space, meter)? {
                 Round::Reached(goal) => break goal,
                 Round::Exhausted => return Ok(None),
-                Round::Unfinished => meter.spend(ROUND * S::WORK * queue.work())?,
+                Round::Unfinished => meter.spend(ROUND * (S::WORK + Q::WORK - 1))?,
             }
         };
         let mut moves = Vec::new();
@@ -176,21 +168,4 @@ impl Task<'_> {
         moves.reverse();
         Ok(Some(Found { cost: queue.cost() + u64::from(self.goal_discount), moves }))
     }
-}
-
-// Kept apart so that the queue never grows inside it, and its fields can live in registers.
-#[inline(never)]
-fn round(
-    space: &mut impl Space,
-    queue: &mut impl Queue,
-    meter: &mut Meter,
-) -> Result<Round, SolveError> {
-    for _ in 0..ROUND {
-        let Some(state) = queue.pop() else { return Ok(Round::Exhausted) };
-        if space.is_goal(state) {
-            return Ok(Round::Reached(state));
-        }
-        space.expand(state, queue, meter)?;
-    }
-    Ok(Round::Unfinished)
 }

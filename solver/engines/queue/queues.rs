@@ -1,27 +1,62 @@
-//! Three queues with one order: cheapest first, and first in, first out among equals.
+//! What a queue must do, and the two simple ones. All keep one order: cheapest first, and first
+//! in, first out among equals.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hint::select_unpredictable as select;
 
+use super::Space;
 use crate::solver::SolveError;
 use crate::solver::meter::Meter;
 
-pub(super) trait Queue {
-    /// Whether an unwanted [`Self::offer`] costs less than a mispredicted branch around it.
+/// The most states expanded between two reports to the meter.
+pub(super) const ROUND: usize = 128;
+
+pub(super) enum Round {
+    Reached(u32),
+    Exhausted,
+    Unfinished,
+}
+
+/// Where a state that is being expanded puts the states that it touches.
+pub(super) trait Offers {
+    /// Whether an unwanted offer costs less than a mispredicted branch around it.
     const BRANCH_FREE: bool = false;
 
-    /// Must be called before the next `offers` offers.
-    fn make_room(&mut self, offers: usize, meter: &mut Meter) -> Result<(), SolveError>;
-    /// If `wanted`, queues `state` at `step` more than the state last popped.
+    /// If `wanted`, queues `state` at `step` more than the state being expanded.
+    /// Only a branch-free queue gets unwanted offers, and their `step` is above every cost.
     fn offer(&mut self, wanted: bool, step: u32, state: u32);
-    fn pop(&mut self) -> Option<u32>;
-    /// The cost of the state last popped.
-    fn cost(&self) -> u64;
+}
+
+/// Each queue runs its own rounds, in which it never grows, so that its fields stay in registers.
+pub(super) trait Queue {
     /// How many times slower this queue is than buckets.
-    fn work(&self) -> usize {
-        1
+    const WORK: usize = 1;
+
+    /// Must be called before the next `offers` states are queued.
+    fn make_room(&mut self, offers: usize, meter: &mut Meter) -> Result<(), SolveError>;
+    /// Queues the first state, at no cost.
+    fn begin(&mut self, state: u32);
+    /// Expands up to [`ROUND`] states, in order, and stops at a goal.
+    fn round(&mut self, space: &mut impl Space, meter: &mut Meter) -> Result<Round, SolveError>;
+    /// The cost of the goal that was reached.
+    fn cost(&self) -> u64;
+}
+
+#[inline(always)]
+fn one_by_one<Q: Offers>(
+    queue: &mut Q,
+    pop: impl Fn(&mut Q) -> Option<u32>,
+    space: &mut impl Space,
+    meter: &mut Meter,
+) -> Result<Round, SolveError> {
+    for _ in 0..ROUND {
+        let Some(state) = pop(queue) else { return Ok(Round::Exhausted) };
+        if space.is_goal(state) {
+            return Ok(Round::Reached(state));
+        }
+        space.expand(state, queue, meter)?;
     }
+    Ok(Round::Unfinished)
 }
 
 /// For equal costs: breadth-first search on a ring.
@@ -38,7 +73,30 @@ pub(super) struct Fifo {
 
 impl Fifo {
     pub fn new(move_cost: u32) -> Self {
-        Self { ring: Vec::new(), popped: 0, pushed: 0, layer_end: 0, moves: 0, move_cost }
+        Self { ring: Vec::new(), popped: 0, pushed: 0, layer_end: 1, moves: 0, move_cost }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<u32> {
+        if self.popped == self.layer_end {
+            if self.popped == self.pushed {
+                return None;
+            }
+            self.layer_end = self.pushed;
+            self.moves += 1;
+        }
+        let state = self.ring[self.popped & (self.ring.len() - 1)];
+        self.popped += 1;
+        Some(state)
+    }
+}
+
+impl Offers for Fifo {
+    #[inline(always)]
+    fn offer(&mut self, _wanted: bool, _step: u32, state: u32) {
+        let place = self.pushed & (self.ring.len() - 1);
+        self.ring[place] = state;
+        self.pushed += 1;
     }
 }
 
@@ -56,129 +114,17 @@ impl Queue for Fifo {
         Ok(())
     }
 
-    #[inline(always)]
-    fn offer(&mut self, wanted: bool, _step: u32, state: u32) {
-        if wanted {
-            let place = self.pushed & (self.ring.len() - 1);
-            self.ring[place] = state;
-            self.pushed += 1;
-        }
+    fn begin(&mut self, state: u32) {
+        self.offer(true, 0, state);
     }
 
-    #[inline(always)]
-    fn pop(&mut self) -> Option<u32> {
-        if self.popped == self.layer_end {
-            if self.popped == self.pushed {
-                return None;
-            }
-            self.layer_end = self.pushed;
-            self.moves += 1;
-        }
-        let state = self.ring[self.popped & (self.ring.len() - 1)];
-        self.popped += 1;
-        Some(state)
+    #[inline(never)]
+    fn round(&mut self, space: &mut impl Space, meter: &mut Meter) -> Result<Round, SolveError> {
+        one_by_one(self, Self::pop, space, meter)
     }
 
     fn cost(&self) -> u64 {
         self.moves * u64::from(self.move_cost)
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Link {
-    state: u32,
-    next: u32,
-}
-
-/// For small costs: a ring of lists, one for each cost that a queued state can have.
-pub(super) struct Buckets {
-    /// One head for each bucket, then a pool that the lists and the free list share.
-    links: Vec<Link>,
-    /// The last link of each bucket, which is its head while it is empty.
-    /// What follows a last link is garbage.
-    tails: Vec<u32>,
-    /// A bit for each bucket that is not empty.
-    occupied: Vec<u64>,
-    free: u32,
-    queued: usize,
-    cost: u64,
-}
-
-impl Buckets {
-    pub fn new(dearest_step: u32, meter: &mut Meter) -> Result<Self, SolveError> {
-        let buckets = (dearest_step + 1).next_power_of_two().max(64);
-        meter.reserve(buckets as usize * (size_of::<u32>() + 1))?;
-        Ok(Self {
-            links: meter.filled(Link::default(), buckets as usize)?,
-            tails: (0..buckets).collect(),
-            occupied: vec![0; buckets as usize / 64],
-            free: 0,
-            queued: 0,
-            cost: 0,
-        })
-    }
-
-    #[inline(always)]
-    fn bucket(&self, cost: u64) -> usize {
-        cost as usize & (self.tails.len() - 1)
-    }
-}
-
-impl Queue for Buckets {
-    const BRANCH_FREE: bool = true;
-
-    fn make_room(&mut self, offers: usize, meter: &mut Meter) -> Result<(), SolveError> {
-        if self.links.len() - self.tails.len() - self.queued <= offers {
-            meter.make_room(&mut self.links, offers + 1)?;
-            let first = self.links.len() as u32;
-            let last =
-                u32::try_from(self.links.len() + offers).or(Err(SolveError::SearchTooLarge))?;
-            self.links.extend((first..last).map(|link| Link { state: 0, next: link + 1 }));
-            self.links.push(Link { state: 0, next: self.free });
-            self.free = first;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, wanted: bool, step: u32, state: u32) {
-        // The link is always written, and taken off the free list only if it is wanted.
-        let bucket = self.bucket(self.cost + u64::from(step));
-        let (link, tail) = (self.free, self.tails[bucket]);
-        let next_free = self.links[link as usize].next;
-        self.links[link as usize].state = state;
-        self.links[tail as usize].next = link;
-        self.tails[bucket] = select(wanted, link, tail);
-        self.free = select(wanted, next_free, link);
-        self.occupied[bucket / 64] |= u64::from(wanted) << (bucket % 64);
-        self.queued += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) -> Option<u32> {
-        self.queued = self.queued.checked_sub(1)?;
-        loop {
-            let bucket = self.bucket(self.cost);
-            let ahead = self.occupied[bucket / 64] >> (bucket % 64);
-            if ahead != 0 {
-                self.cost += u64::from(ahead.trailing_zeros());
-                break;
-            }
-            self.cost = (self.cost | 63) + 1;
-        }
-        let bucket = self.bucket(self.cost);
-        let (link, tail) = (self.links[bucket].next, self.tails[bucket]);
-        let Link { state, next } = self.links[link as usize];
-        self.links[bucket].next = next;
-        self.tails[bucket] = select(link == tail, bucket as u32, tail);
-        self.occupied[bucket / 64] ^= u64::from(link == tail) << (bucket % 64);
-        self.links[link as usize].next = self.free;
-        self.free = link;
-        Some(state)
-    }
-
-    fn cost(&self) -> u64 {
-        self.cost
     }
 }
 
@@ -192,7 +138,28 @@ pub(super) struct Heap {
     cost: u64,
 }
 
+impl Heap {
+    #[inline(always)]
+    fn pop(&mut self) -> Option<u32> {
+        let Reverse(entry) = self.entries.pop()?;
+        self.cost = (entry >> 64) as u64;
+        Some(entry as u32)
+    }
+}
+
+impl Offers for Heap {
+    #[inline(always)]
+    fn offer(&mut self, _wanted: bool, step: u32, state: u32) {
+        let cost = u128::from(self.cost + u64::from(step));
+        self.entries
+            .push(Reverse(cost << 64 | u128::from(self.arrivals) << 32 | u128::from(state)));
+        self.arrivals += 1;
+    }
+}
+
 impl Queue for Heap {
+    const WORK: usize = 4;
+
     fn make_room(&mut self, offers: usize, meter: &mut Meter) -> Result<(), SolveError> {
         let spare = self.entries.capacity() - self.entries.len();
         if spare < offers {
@@ -203,28 +170,16 @@ impl Queue for Heap {
         Ok(())
     }
 
-    #[inline(always)]
-    fn offer(&mut self, wanted: bool, step: u32, state: u32) {
-        if wanted {
-            let cost = u128::from(self.cost + u64::from(step));
-            self.entries
-                .push(Reverse(cost << 64 | u128::from(self.arrivals) << 32 | u128::from(state)));
-            self.arrivals += 1;
-        }
+    fn begin(&mut self, state: u32) {
+        self.offer(true, 0, state);
     }
 
-    #[inline(always)]
-    fn pop(&mut self) -> Option<u32> {
-        let Reverse(entry) = self.entries.pop()?;
-        self.cost = (entry >> 64) as u64;
-        Some(entry as u32)
+    #[inline(never)]
+    fn round(&mut self, space: &mut impl Space, meter: &mut Meter) -> Result<Round, SolveError> {
+        one_by_one(self, Self::pop, space, meter)
     }
 
     fn cost(&self) -> u64 {
         self.cost
-    }
-
-    fn work(&self) -> usize {
-        3
     }
 }

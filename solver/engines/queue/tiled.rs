@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-use super::queues::Queue;
+use super::queues::Offers;
 use super::{Space, Task};
 use crate::solver::meter::Meter;
 use crate::solver::model::{STRIP, Timeline};
@@ -140,10 +140,10 @@ impl Space for Tiled<'_> {
     }
 
     #[inline(always)]
-    fn expand(
+    fn expand<Q: Offers>(
         &mut self,
         state: u32,
-        queue: &mut impl Queue,
+        queue: &mut Q,
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
         let maze = self.task.maze;
