@@ -1,2 +1,24 @@
-//! x
-fn main() {}
+//! Generates the contract's Rust code and descriptors, with no `protoc`.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=proto/mazeway");
+    #[cfg(feature = "_proto")]
+    {
+        let mut compiler = protox::Compiler::new(["proto"])?;
+        // Source info is what lets reflection show the comments.
+        compiler.include_imports(true).include_source_info(true);
+        compiler.open_file("mazeway/v1/solver.proto")?;
+        let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+        std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+
+        tonic_prost_build::configure()
+            .build_client(cfg!(feature = "client"))
+            // The server frames messages itself; `server/inbound.rs` says why.
+            .build_server(false)
+            .build_transport(cfg!(feature = "client"))
+            // A new field or value must not break a Rust caller.
+            .type_attribute(".", "#[non_exhaustive]")
+            .compile_fds(compiler.file_descriptor_set())?;
+    }
+    Ok(())
+}

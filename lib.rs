@@ -40,6 +40,12 @@
 //! | `server` | `mazeway::server`, `mazeway::proto` and the `mazeway-server` program |
 //! | `cli` (default) | Both, and the `mazeway` program |
 
+#[cfg(feature = "client")]
+pub mod client;
+#[cfg(feature = "_proto")]
+pub mod proto;
+#[cfg(feature = "server")]
+pub mod server;
 mod solver;
 
 pub use solver::{

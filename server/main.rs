@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `mazeway-server` program.
+
+fn main() -> std::process::ExitCode {
+    mazeway::server::main()
+}

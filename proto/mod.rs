@@ -1,0 +1,35 @@
+//! The gRPC contract, `mazeway.v1`, and the only conversions between it and the model.
+//!
+//! The messages may gain fields, so build them with [`SolveRequest::from_text`] and its like, or
+//! from `Default`, and then set the fields that you need.
+
+#[cfg(feature = "server")]
+pub(crate) mod census;
+mod error;
+mod from_wire;
+mod to_wire;
+
+mod generated {
+    #![allow(clippy::all, missing_docs)]
+    tonic::include_proto!("mazeway.v1");
+}
+
+pub use error::Reason;
+#[cfg(feature = "server")]
+pub(crate) use from_wire::{moves_from_wire, time_limit_from_wire};
+pub use generated::*;
+#[cfg(feature = "server")]
+pub(crate) use to_wire::solve_response;
+
+/// The contract and its imports, comments included, as an encoded `FileDescriptorSet`.
+pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// The HTTP/2 settings that the client and the server share.
+pub(crate) mod http2 {
+    /// Unread bytes that one stream may hold.
+    pub const STREAM_WINDOW: u32 = 64 << 10;
+    pub const STREAMS_A_CONNECTION: u32 = 32;
+    /// The `h2` crate closes a connection whose unread small frames, at 256 bytes each, pass half of
+    /// this window. At this size they cannot, even with every stream stalled. It is never filled.
+    pub const CONNECTION_WINDOW: u32 = 128 * STREAM_WINDOW * STREAMS_A_CONNECTION;
+}

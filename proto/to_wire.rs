@@ -1,0 +1,166 @@
+//! From the model to messages.
+
+use super::{self as wire, check_route_request, solve_request};
+use crate::solver::{
+    Cell, CornerRule, Edge, Maze, Move, MovingWalls, Route, RouteCheck, TurnOrder, Verdict,
+};
+
+impl From<Move> for wire::Move {
+    fn from(step: Move) -> Self {
+        match step {
+            Move::Stay => Self::Stay,
+            Move::Up => Self::Up,
+            Move::Down => Self::Down,
+            Move::Left => Self::Left,
+            Move::Right => Self::Right,
+            Move::UpLeft => Self::UpLeft,
+            Move::UpRight => Self::UpRight,
+            Move::DownLeft => Self::DownLeft,
+            Move::DownRight => Self::DownRight,
+        }
+    }
+}
+
+fn numbers(moves: impl IntoIterator<Item = Move>) -> Vec<i32> {
+    moves.into_iter().map(|step| wire::Move::from(step).into()).collect()
+}
+
+impl From<Cell> for wire::Cell {
+    fn from(cell: Cell) -> Self {
+        Self { row: Some(cell.row), column: Some(cell.column) }
+    }
+}
+
+impl From<MovingWalls> for wire::MovingWalls {
+    fn from(walls: MovingWalls) -> Self {
+        let edge = match walls.edge {
+            Edge::Open => wire::Edge::Open,
+            Edge::Wrap => wire::Edge::Wrap,
+        };
+        Self {
+            cells: walls.cells.into_iter().map(Into::into).collect(),
+            drift: numbers(walls.drift),
+            solid: walls.solid,
+            area: walls.area.map(|area| wire::Area {
+                top: area.top,
+                left: area.left,
+                rows: area.rows,
+                columns: area.columns,
+            }),
+            edge: edge.into(),
+        }
+    }
+}
+
+impl From<&Maze> for wire::Maze {
+    fn from(maze: &Maze) -> Self {
+        let turn_order = match maze.turn_order() {
+            _ if !maze.has_moving_walls() => wire::TurnOrder::Unspecified,
+            TurnOrder::WalkerFirst => wire::TurnOrder::WalkerFirst,
+            TurnOrder::Simultaneous => wire::TurnOrder::Simultaneous,
+            TurnOrder::SimultaneousAllowSwap => wire::TurnOrder::SimultaneousAllowSwap,
+        };
+        let corner_rule = match maze.corner_rule() {
+            CornerRule::Cut => wire::CornerRule::Cut,
+            CornerRule::AvoidFixedWalls => wire::CornerRule::AvoidFixedWalls,
+        };
+        Self {
+            rows: maze.rows(),
+            columns: maze.columns(),
+            costs: maze.costs().unwrap_or_default().to_vec(),
+            start: Some(maze.start().into()),
+            goals: maze.goals().iter().map(|&goal| goal.into()).collect(),
+            move_cycle: maze
+                .move_cycle()
+                .iter()
+                .map(|set| wire::MoveSet { moves: numbers(set.iter()) })
+                .collect(),
+            moving_walls: maze.moving_walls().map(Into::into).collect(),
+            turn_order: turn_order.into(),
+            corner_rule: corner_rule.into(),
+            start_tick: maze.start_tick(),
+        }
+    }
+}
+
+impl From<&Route> for wire::Route {
+    fn from(route: &Route) -> Self {
+        let mut cells = Vec::with_capacity(route.moves().len() + 1);
+        cells.extend(route.cells().map(wire::Cell::from));
+        Self { moves: numbers(route.moves().iter().copied()), cells }
+    }
+}
+
+/// `format` is the one that the maze came in, if it came as text.
+#[cfg(feature = "server")]
+pub(crate) fn solve_response(
+    outcome: &crate::Outcome,
+    format: Option<crate::TextFormat>,
+) -> wire::SolveResponse {
+    use crate::{NoRouteReason, Outcome};
+
+    let reason = match outcome {
+        Outcome::Solved { .. } => wire::NoRouteReason::Unspecified,
+        Outcome::NoRoute(NoRouteReason::StartBlocked) => wire::NoRouteReason::StartBlocked,
+        Outcome::NoRoute(NoRouteReason::GoalBlocked) => wire::NoRouteReason::GoalBlocked,
+        Outcome::NoRoute(NoRouteReason::Unreachable) => wire::NoRouteReason::Unreachable,
+    };
+    wire::SolveResponse {
+        outcome: outcome.cost().map_or(wire::Outcome::NoRoute, |_| wire::Outcome::Solved).into(),
+        cost: outcome.cost(),
+        route: outcome.route().map(Into::into),
+        no_route_reason: reason.into(),
+        judge_answer: crate::solver::text::judge_answer(format, outcome),
+    }
+}
+
+impl From<&RouteCheck> for wire::CheckRouteResponse {
+    fn from(check: &RouteCheck) -> Self {
+        let verdict = match check.verdict() {
+            Verdict::Optimal => wire::Verdict::Optimal,
+            Verdict::Suboptimal => wire::Verdict::Suboptimal,
+            Verdict::Incomplete => wire::Verdict::Incomplete,
+            Verdict::Illegal => wire::Verdict::Illegal,
+        };
+        Self {
+            verdict: verdict.into(),
+            cost: check.cost(),
+            best_cost: check.best_cost(),
+            failed_move: check.failed_move().map(|(index, _)| index as u32),
+            explanation: check.to_string(),
+        }
+    }
+}
+
+impl wire::SolveRequest {
+    /// A request for the cost of a maze in one of the text formats.
+    pub fn from_text(text: impl Into<String>) -> Self {
+        Self { input: Some(solve_request::Input::Text(text.into())), ..Self::default() }
+    }
+
+    /// A request for the cost of `maze`.
+    pub fn from_maze(maze: &Maze) -> Self {
+        Self { input: Some(solve_request::Input::Maze(maze.into())), ..Self::default() }
+    }
+
+    /// Sets the id that a batch returns with the answer.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: id.into(), ..self }
+    }
+
+    /// Asks for a route as well as its cost.
+    #[must_use]
+    pub fn with_route(self) -> Self {
+        Self { include_route: true, ..self }
+    }
+
+    /// A request to judge `moves` in this request's maze, within its time limit.
+    pub fn checking(self, moves: impl IntoIterator<Item = Move>) -> wire::CheckRouteRequest {
+        let input = self.input.map(|input| match input {
+            solve_request::Input::Maze(maze) => check_route_request::Input::Maze(maze),
+            solve_request::Input::Text(text) => check_route_request::Input::Text(text),
+        });
+        wire::CheckRouteRequest { input, moves: numbers(moves), time_limit: self.time_limit }
+    }
+}

@@ -1,0 +1,63 @@
+//! Who may call: TLS, mutual TLS and the bearer token.
+
+use std::path::Path;
+
+use subtle::ConstantTimeEq;
+use tonic::Status;
+use tonic::transport::{Certificate, Identity, ServerTlsConfig};
+
+use super::config::{Access, StartError};
+
+/// It has no `Debug`, so that it cannot be logged.
+#[derive(Clone)]
+pub(super) struct Token(Vec<u8>);
+
+impl Token {
+    /// `authorization` is the value of that header.
+    pub fn check(&self, authorization: Option<&[u8]>) -> Result<(), Status> {
+        match authorization.and_then(|value| value.split_at_checked("bearer ".len())) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case(b"bearer ") => {
+                let is_right = bool::from(token.ct_eq(&self.0));
+                is_right
+                    .then_some(())
+                    .ok_or_else(|| Status::unauthenticated("the bearer token is wrong"))
+            }
+            _ => Err(Status::unauthenticated("this server needs a bearer token")),
+        }
+    }
+}
+
+fn read(flag: &str, path: &Path) -> Result<Vec<u8>, StartError> {
+    std::fs::read(path)
+        .map_err(|error| StartError::caused(format_args!("{flag} {}", path.display()), &error))
+}
+
+impl Access {
+    /// Whether some callers are turned away. TLS alone turns nobody away.
+    pub fn is_restricted(&self) -> bool {
+        self.token_file.is_some() || self.tls_client_ca.is_some()
+    }
+
+    pub fn token(&self) -> Result<Option<Token>, StartError> {
+        let Some(path) = &self.token_file else { return Ok(None) };
+        let content = read("--token-file", path)?;
+        let token = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content).trim_ascii();
+        if token.is_empty() || !token.iter().all(u8::is_ascii_graphic) {
+            let problem = "must hold one token of printable ASCII, with no spaces";
+            return Err(StartError(format!("--token-file {}: {problem}", path.display())));
+        }
+        Ok(Some(Token(token.to_vec())))
+    }
+
+    pub fn tls(&self) -> Result<Option<ServerTlsConfig>, StartError> {
+        let (Some(cert), Some(key)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
+        let identity = Identity::from_pem(read("--tls-cert", cert)?, read("--tls-key", key)?);
+        let tls = ServerTlsConfig::new().identity(identity);
+        Ok(Some(match &self.tls_client_ca {
+            Some(authority) => {
+                tls.client_ca_root(Certificate::from_pem(read("--tls-client-ca", authority)?))
+            }
+            None => tls,
+        }))
+    }
+}

@@ -1,0 +1,174 @@
+//! The server's flags, each of which is also a `MAZEWAY_*` variable.
+
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Parser, ValueEnum};
+
+/// Why the service could not start.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct StartError(pub(super) String);
+
+impl StartError {
+    /// `error` and all of its causes, after `context`.
+    pub(super) fn caused(context: impl std::fmt::Display, error: &dyn std::error::Error) -> Self {
+        let causes = std::iter::successors(Some(error), |error| error.source());
+        Self(causes.fold(context.to_string(), |message, cause| format!("{message}: {cause}")))
+    }
+}
+
+/// Serves exact maze answers over gRPC, with health checks and reflection.
+#[derive(Debug, Parser)]
+#[command(name = "mazeway-server", version, after_help = EXAMPLES)]
+pub(super) struct Config {
+    /// The address to listen on. Port 0 picks a free one, which is logged
+    #[arg(long, env = "MAZEWAY_LISTEN", default_value = "127.0.0.1:50051", value_name = "IP:PORT")]
+    pub listen: SocketAddr,
+    /// Serve Prometheus metrics at /metrics on this address
+    #[arg(long, env = "MAZEWAY_METRICS_LISTEN", value_name = "IP:PORT")]
+    pub metrics_listen: Option<SocketAddr>,
+    /// The form of the logs, on standard error. RUST_LOG sets their level
+    #[arg(long, env = "MAZEWAY_LOG_FORMAT", value_enum, default_value = "text")]
+    pub log_format: LogFormat,
+    /// Gzip replies of 1 KiB or more, for callers that accept it
+    #[arg(long, env = "MAZEWAY_COMPRESS_REPLIES")]
+    pub compress_replies: bool,
+    #[command(flatten, next_help_heading = "Limits")]
+    pub limits: Limits,
+    #[command(flatten, next_help_heading = "Shutdown")]
+    pub drain: Drain,
+    #[command(flatten, next_help_heading = "Access")]
+    pub access: Access,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  mazeway-server
+  mazeway-server --listen 0.0.0.0:50051 --tls-cert cert.pem --tls-key key.pem --token-file token
+  grpcurl -plaintext localhost:50051 describe mazeway.v1.SolverService";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Debug, Clone, Parser)]
+#[command(about = None, long_about = None)]
+pub(super) struct Limits {
+    /// Mazes of one size class solved at once [default: the number of cores]
+    #[arg(long, env = "MAZEWAY_WORKERS", value_name = "N", value_parser = count)]
+    workers: Option<usize>,
+    /// Cells in a grid
+    #[arg(long, env = "MAZEWAY_MAX_CELLS", default_value_t = 2048 * 2048, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=crate::Maze::MAX_CELLS))]
+    pub max_cells: u64,
+    /// The size of one request or reply, uncompressed
+    #[arg(long, env = "MAZEWAY_MAX_MESSAGE_SIZE", default_value = "32MiB", value_name = "SIZE", value_parser = size)]
+    pub max_message_size: usize,
+    /// Entries in a move cycle, a drift or a solid list
+    #[arg(long, env = "MAZEWAY_MAX_CYCLE", default_value = "1024", value_name = "N", value_parser = count)]
+    pub max_cycle: usize,
+    /// Wall groups in a maze
+    #[arg(long, env = "MAZEWAY_MAX_WALL_GROUPS", default_value = "1024", value_name = "N")]
+    pub max_wall_groups: usize,
+    /// Time spent solving one maze
+    #[arg(long, env = "MAZEWAY_MAX_SOLVE_TIME", default_value = "30s", value_name = "TIME", value_parser = positive_time)]
+    pub max_solve_time: Duration,
+    /// Memory for one maze and its search; never more than half of --max-memory
+    #[arg(long, env = "MAZEWAY_MAX_SOLVE_MEMORY", default_value = "1GiB", value_name = "SIZE", value_parser = size)]
+    max_solve_memory: usize,
+    /// Memory for all messages, searches and answers in flight
+    #[arg(long, env = "MAZEWAY_MAX_MEMORY", default_value = "2GiB", value_name = "SIZE", value_parser = size)]
+    pub max_memory: usize,
+    /// Open connections; further ones are closed at once
+    #[arg(long, env = "MAZEWAY_MAX_CONNECTIONS", default_value = "1024", value_name = "N", value_parser = count)]
+    pub max_connections: usize,
+    /// Open calls; further ones get BUSY
+    #[arg(long, env = "MAZEWAY_MAX_CALLS", default_value = "512", value_name = "N", value_parser = count)]
+    pub max_calls: usize,
+    /// Unary calls that may wait for a worker or for memory; further ones get BUSY
+    #[arg(long, env = "MAZEWAY_MAX_QUEUE", default_value_t = 128, value_name = "N")]
+    pub max_queue: u16,
+    /// How long a caller may neither send nor read before its call is ended
+    #[arg(long, env = "MAZEWAY_STALL_TIMEOUT", default_value = "30s", value_name = "TIME", value_parser = positive_time)]
+    pub stall_timeout: Duration,
+}
+
+impl Limits {
+    pub fn from_env() -> Result<Self, StartError> {
+        Self::try_parse_from(["mazeway"]).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+            StartError(format!("in a MAZEWAY_* variable: {cause}"))
+        })
+    }
+
+    pub fn workers(&self) -> usize {
+        self.workers
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get))
+    }
+
+    /// The most that one maze may use, and the flag that says so.
+    pub fn solve_memory(&self) -> (usize, &'static str) {
+        if self.max_solve_memory <= self.max_memory / 2 {
+            (self.max_solve_memory, "--max-solve-memory")
+        } else {
+            (self.max_memory / 2, "half of --max-memory")
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, clap::Args)]
+pub(super) struct Drain {
+    /// After SIGTERM, how long to go on taking work while health says not serving
+    #[arg(long = "drain-delay", env = "MAZEWAY_DRAIN_DELAY", default_value = "0s", value_name = "TIME", value_parser = time)]
+    pub delay: Duration,
+    /// After that, how long the work in hand may take before it gets BUSY
+    #[arg(long = "drain-time", env = "MAZEWAY_DRAIN_TIME", default_value = "10s", value_name = "TIME", value_parser = time)]
+    pub time: Duration,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Access {
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, env = "MAZEWAY_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    pub tls_cert: Option<PathBuf>,
+    /// The certificate's PEM private key
+    #[arg(long, env = "MAZEWAY_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    pub tls_key: Option<PathBuf>,
+    /// Admit only callers with a certificate from this PEM authority (mutual TLS)
+    #[arg(long, env = "MAZEWAY_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
+    pub tls_client_ca: Option<PathBuf>,
+    /// Admit only callers that send this file's content as a bearer token. Health needs none
+    #[arg(long, env = "MAZEWAY_TOKEN_FILE", value_name = "FILE")]
+    pub token_file: Option<PathBuf>,
+}
+
+fn count(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| (1..=1 << 20).contains(count));
+    count.ok_or_else(|| format!("expected a number from 1 to {}", 1 << 20))
+}
+
+fn size(text: &str) -> Result<usize, String> {
+    let size = text
+        .parse::<ByteSize>()
+        .ok()
+        .filter(|size| (ByteSize::kib(1)..=ByteSize::tib(1)).contains(size));
+    let bytes = size.and_then(|size| size.as_u64().try_into().ok());
+    bytes.ok_or_else(|| "expected a size from 1KiB to 1TiB, such as 64MiB".to_owned())
+}
+
+/// Capped at a year, so that sums and multiples of it stay within the clock's range.
+fn time(text: &str) -> Result<Duration, String> {
+    let time = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    Ok(time.min(Duration::from_secs(365 * 24 * 3600)))
+}
+
+fn positive_time(text: &str) -> Result<Duration, String> {
+    Some(time(text)?).filter(|time| !time.is_zero()).ok_or_else(|| "must be positive".to_owned())
+}

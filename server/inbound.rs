@@ -1,0 +1,174 @@
+//! Reads a call's messages, paying for each by its length prefix before it is read.
+//!
+//! This takes the place of tonic's decoder, which reads and decodes a message before any handler
+//! can refuse it, does so on the connection's thread, and keeps a stream's largest buffer for as
+//! long as the stream lives. Here a large message has a buffer of its own, which is freed with it,
+//! and small ones reach the workers undecoded, many at a time.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::{Buf, Bytes, BytesMut};
+use bytesize::ByteSize;
+use futures_util::FutureExt;
+use http_body::Body as _;
+use tokio::time::{Instant, timeout, timeout_at};
+use tonic::Status;
+use tonic::body::Body;
+
+use super::framing::{PREFIX, message_length};
+use super::lanes::Place;
+use super::memory::Charge;
+use super::state::{Call, shutting_down};
+use crate::proto::{Error, Reason};
+
+/// Larger messages travel alone and skip the quick lane, since even reading them is not quick.
+pub(super) const SMALL_MESSAGE: usize = 128 << 10;
+const MESSAGES_A_CHUNK: usize = 512;
+/// A large message gets one stall timeout, and another for each this many bytes.
+const BYTES_A_TIMEOUT: usize = 4 << 20;
+
+/// Whole messages, with their prefixes.
+#[derive(Clone)]
+pub(super) struct Chunk {
+    pub bytes: Bytes,
+    pub count: usize,
+    pub place: Place,
+    /// `None` for small messages when the share is full. A call may hold one such chunk.
+    pub charge: Option<Arc<Charge>>,
+}
+
+pub(super) enum Arrival {
+    Chunk(Chunk),
+    /// Nothing came for a stall timeout, between two messages.
+    Silence,
+    End(Result<(), Status>),
+}
+
+pub(super) struct Inbound {
+    call: Arc<Call>,
+    body: Body,
+    buffer: BytesMut,
+    /// How the body ended, once it has. What is in the buffer still comes first.
+    end: Option<Result<(), Status>>,
+}
+
+pub(super) fn stalled(what: &str, timeout: Duration) -> Error {
+    Error::new(Reason::Busy, format!("the caller {what} for {timeout:?} (--stall-timeout)"))
+}
+
+pub(super) fn oversized(what: &str, limit: usize) -> Error {
+    let problem = format_args!("{what} is past the limit of {} a message", ByteSize(limit as u64));
+    Error::too_large(problem, "--max-message-size")
+}
+
+impl Inbound {
+    pub fn new(call: Arc<Call>, body: Body) -> Self {
+        Self { call, body, buffer: BytesMut::new(), end: None }
+    }
+
+    pub async fn next(&mut self) -> Arrival {
+        let limits = &self.call.state.limits;
+        let (limit, patience) = (limits.max_message_size, limits.stall_timeout);
+        loop {
+            while self.buffer.len() < SMALL_MESSAGE && self.end.is_none() {
+                let Some(data) = self.data().now_or_never() else { break };
+                self.buffer.extend_from_slice(&data);
+            }
+            if let Some(chunk) = self.small_messages(SMALL_MESSAGE.min(limit)) {
+                return Arrival::Chunk(chunk);
+            }
+            match message_length(&self.buffer) {
+                Some(length) if length > limit => {
+                    let error = oversized(&format!("a request of {length} bytes"), limit);
+                    return Arrival::End(Err(error.into()));
+                }
+                Some(length) if length > SMALL_MESSAGE => {
+                    let message = self.large_message(PREFIX + length).await;
+                    return message.map_or_else(|status| Arrival::End(Err(status)), Arrival::Chunk);
+                }
+                _ => {}
+            }
+            if self.end.is_some() {
+                return Arrival::End(self.finish(!self.buffer.is_empty()));
+            }
+            if self.buffer.is_empty() {
+                // An idle stream holds no memory.
+                self.buffer = BytesMut::new();
+            }
+            match timeout(patience, self.data()).await {
+                Ok(data) => self.buffer.extend_from_slice(&data),
+                Err(_) => return Arrival::Silence,
+            }
+        }
+    }
+
+    /// The next bytes of the body, which are none once it has ended. Safe to cancel.
+    async fn data(&mut self) -> Bytes {
+        match poll_fn(|context| Pin::new(&mut self.body).poll_frame(context)).await {
+            Some(Ok(frame)) => return frame.into_data().unwrap_or_default(),
+            Some(Err(status)) => self.end = Some(Err(Status::cancelled(status.message()))),
+            None => self.end = Some(Ok(())),
+        }
+        Bytes::new()
+    }
+
+    fn finish(&mut self, is_mid_message: bool) -> Result<(), Status> {
+        self.end.replace(Ok(())).transpose()?;
+        if is_mid_message {
+            return Err(
+                Error::new(Reason::BadMaze, "the stream ended in the middle of a message").into()
+            );
+        }
+        Ok(())
+    }
+
+    fn small_messages(&mut self, limit: usize) -> Option<Chunk> {
+        let most = if self.call.rpc.is_unary() { 1 } else { MESSAGES_A_CHUNK };
+        let (mut end, mut count) = (0, 0);
+        while count < most
+            && let Some(length) = message_length(&self.buffer[end..])
+            && length <= limit
+            && end + PREFIX + length <= self.buffer.len()
+        {
+            (end, count) = (end + PREFIX + length, count + 1);
+        }
+        (count > 0).then(|| {
+            // A copy, so that a chunk that waits for a long time keeps only its own bytes alive.
+            let bytes = Bytes::copy_from_slice(&self.buffer[..end]);
+            self.buffer.advance(end);
+            let charge = self.call.state.messages.try_take(end).map(Arc::new);
+            Chunk { bytes, count, place: Place::QUICK, charge }
+        })
+    }
+
+    async fn large_message(&mut self, length: usize) -> Result<Chunk, Status> {
+        let call = self.call.clone();
+        let charge = match call.state.messages.try_take(length) {
+            Some(charge) => charge,
+            None => {
+                let _place = call.join_queue()?;
+                call.state.messages.take(length).await.ok_or_else(shutting_down)?
+            }
+        };
+        let patience = call.state.limits.stall_timeout;
+        let deadline = Instant::now() + patience * (1 + length / BYTES_A_TIMEOUT) as u32;
+        let mut message = Vec::with_capacity(length);
+        let mut data = std::mem::take(&mut self.buffer).freeze();
+        loop {
+            message.extend_from_slice(&data.split_to(data.len().min(length - message.len())));
+            if message.len() == length {
+                self.buffer.extend_from_slice(&data);
+                let charge = Some(Arc::new(charge));
+                return Ok(Chunk { bytes: message.into(), count: 1, place: Place::MEDIUM, charge });
+            }
+            if self.end.is_some() {
+                self.finish(true)?;
+            }
+            let next = timeout_at(deadline.min(Instant::now() + patience), self.data()).await;
+            data = next.map_err(|_| stalled("left a message unfinished", patience))?;
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Who gets a core.
+//!
+//! A maze first gets a short, counted attempt in the quick lane. If that is not enough it starts
+//! again in the medium lane, and then in the long one. Each lane has workers and memory of its own,
+//! so hours of queued searches cannot keep a small maze waiting, and starting again wastes little
+//! because each lane allows many times the work of the one before.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::memory::{Charge, Pool};
+
+/// What every attempt is given before it asks.
+const FIRST_CHARGE: usize = 256 << 10;
+/// The most memory that one quick attempt may use.
+const QUICK_MEMORY: usize = 8 << 20;
+
+pub(super) struct Lane {
+    pub name: &'static str,
+    /// The work that one attempt may do, in the solver's units.
+    pub work: u64,
+    /// The memory that one attempt may use.
+    pub memory_cap: usize,
+    pub memory: Pool,
+    workers: Arc<Semaphore>,
+    worker_count: usize,
+    waiting: AtomicUsize,
+}
+
+/// Where a job goes next, and the memory to have in hand before it begins there.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Place {
+    pub lane: usize,
+    memory: usize,
+}
+
+impl Place {
+    pub const QUICK: Self = Self { lane: 0, memory: 0 };
+    pub const MEDIUM: Self = Self { lane: 1, memory: 0 };
+
+    pub fn next_lane(self) -> Self {
+        Self { lane: self.lane + 1, ..self }
+    }
+}
+
+/// The right to run one attempt.
+pub(super) struct Ticket {
+    _worker: OwnedSemaphorePermit,
+    pub memory: Charge,
+}
+
+pub(super) struct Lanes(pub [Lane; 3]);
+
+impl Lanes {
+    pub fn new(workers: usize, shares: [usize; 3]) -> Self {
+        let lane = |name, work, memory_cap, share| Lane {
+            name,
+            work,
+            memory_cap,
+            memory: Pool::new(share),
+            workers: Arc::new(Semaphore::new(workers)),
+            worker_count: workers,
+            waiting: AtomicUsize::new(0),
+        };
+        Self([
+            // A few milliseconds, a few tenths of a second, and as long as the time limit allows.
+            lane("quick", 1 << 18, shares[0].min(QUICK_MEMORY), shares[0]),
+            lane("medium", 1 << 24, shares[1], shares[1]),
+            lane("long", u64::MAX, shares[2], shares[2]),
+        ])
+    }
+
+    /// Where to try again after an attempt `from` there could not get `needed` bytes.
+    pub fn after_shortage(&self, from: Place, needed: usize) -> Place {
+        let memory = needed.saturating_mul(2);
+        let mut fitting =
+            (from.lane.max(1)..self.0.len()).filter(|&lane| memory <= self.0[lane].memory_cap);
+        Place { lane: fitting.next().unwrap_or(self.0.len() - 1), memory }
+    }
+
+    pub fn try_enter(&self, place: Place) -> Option<Ticket> {
+        let lane = &self.0[place.lane];
+        let worker = lane.workers.clone().try_acquire_owned().ok()?;
+        Some(Ticket {
+            _worker: worker,
+            memory: lane.memory.try_take(place.memory.max(FIRST_CHARGE))?,
+        })
+    }
+
+    /// Waits for a worker and then for memory, so that whoever holds memory is running.
+    /// `None` once the lanes are closed.
+    pub async fn enter(&self, place: Place) -> Option<Ticket> {
+        let lane = &self.0[place.lane];
+        let _waiting = Waiting::begin(&lane.waiting);
+        let worker = lane.workers.clone().acquire_owned().await.ok()?;
+        Some(Ticket {
+            _worker: worker,
+            memory: lane.memory.take(place.memory.max(FIRST_CHARGE)).await?,
+        })
+    }
+
+    pub fn close(&self) {
+        for lane in &self.0 {
+            lane.workers.close();
+            lane.memory.close();
+        }
+    }
+}
+
+impl Lane {
+    pub fn waiting(&self) -> usize {
+        self.waiting.load(Ordering::Relaxed)
+    }
+
+    pub fn busy_workers(&self) -> usize {
+        self.worker_count - self.workers.available_permits()
+    }
+}
+
+struct Waiting<'a>(&'a AtomicUsize);
+
+impl<'a> Waiting<'a> {
+    fn begin(count: &'a AtomicUsize) -> Self {
+        count.fetch_add(1, Ordering::Relaxed);
+        Self(count)
+    }
+}
+
+impl Drop for Waiting<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}

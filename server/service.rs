@@ -1,0 +1,197 @@
+//! `mazeway.v1.SolverService`, as a tonic service: admits a call and starts its pipeline.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use http::{HeaderMap, HeaderValue, Request, Response};
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::body::Body;
+use tonic::codegen::{BoxFuture, Service};
+use tonic::server::NamedService;
+use tonic::transport::server::{TcpConnectInfo, TlsConnectInfo};
+use tonic::{Code, Status};
+use tracing::{Instrument, Span};
+
+use super::framing::Compression;
+use super::inbound::Inbound;
+use super::outbound::Outbound;
+use super::pipeline::Pipeline;
+use super::state::{Call, Rpc, State, shutting_down};
+use crate::proto::{Error, Reason};
+
+/// tonic ends a unary call with `CANCELLED` at its deadline, so ours comes this much sooner.
+const DEADLINE_MARGIN: Duration = Duration::from_millis(3);
+
+#[derive(Clone)]
+pub(super) struct SolverService(pub Arc<State>);
+
+impl NamedService for SolverService {
+    const NAME: &'static str = "mazeway.v1.SolverService";
+}
+
+impl Service<Request<Body>> for SolverService {
+    type Response = Response<Body>;
+    type Error = Infallible;
+    type Future = BoxFuture<Self::Response, Infallible>;
+
+    fn poll_ready(&mut self, _context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
+        let state = self.0.clone();
+        Box::pin(async { Ok(respond(state, request).await.unwrap_or_else(refusal)) })
+    }
+}
+
+fn refusal(status: Status) -> Response<Body> {
+    let mut response = status.into_http();
+    response
+        .headers_mut()
+        .insert("grpc-accept-encoding", HeaderValue::from_static(Compression::ACCEPTED));
+    response
+}
+
+async fn respond(state: Arc<State>, request: Request<Body>) -> Result<Response<Body>, Status> {
+    let name = request.uri().path().rsplit('/').next().unwrap_or_default();
+    let rpc = Rpc::named(name).ok_or_else(|| Status::unimplemented("there is no such method"))?;
+    let mut record = Record::begin(&state, rpc, &request);
+    let deadline = deadline(request.headers());
+    let (call, slot) =
+        admit(state, rpc, request.headers()).inspect_err(|status| record.end(status))?;
+
+    let (sender, pieces) = mpsc::channel(1);
+    let (inbound, span) = (Inbound::new(call.clone(), request.into_body()), record.span.clone());
+    let pipeline = Pipeline::new(call.clone()).run(inbound, sender);
+    let task = async move {
+        let _slot = slot;
+        let too_late = |_| Err(Error::new(Reason::OutOfTime, "the call's deadline passed").into());
+        let ending = match deadline {
+            Some(deadline) => {
+                tokio::time::timeout(deadline, pipeline).await.unwrap_or_else(too_late)
+            }
+            None => pipeline.await,
+        };
+        let status = ending.err().unwrap_or_else(|| Status::ok(""));
+        record.end(&status);
+        status
+    };
+    let mut body =
+        Outbound::new(pieces, AbortOnDropHandle::new(tokio::spawn(task.instrument(span))));
+    if rpc.is_unary() {
+        // gRPC libraries retry a failed call only if no headers came before its status.
+        body.begin().await?;
+    }
+
+    let mut response = Response::new(Body::new(body));
+    let headers = response.headers_mut();
+    headers.insert("content-type", HeaderValue::from_static("application/grpc"));
+    headers.insert("grpc-accept-encoding", HeaderValue::from_static(Compression::ACCEPTED));
+    if call.gzip_replies {
+        headers.insert("grpc-encoding", HeaderValue::from_static("gzip"));
+    }
+    Ok(response)
+}
+
+fn admit(
+    state: Arc<State>,
+    rpc: Rpc,
+    headers: &HeaderMap,
+) -> Result<(Arc<Call>, tokio::sync::OwnedSemaphorePermit), Status> {
+    if let Some(token) = &state.token {
+        token.check(headers.get("authorization").map(HeaderValue::as_bytes))?;
+    }
+    let request_compression = match header(headers, "grpc-encoding") {
+        None | Some("identity") => None,
+        Some("gzip") => Some(Compression::Gzip),
+        Some("zstd") => Some(Compression::Zstd),
+        Some(_) => {
+            return Err(Status::unimplemented("the server accepts only gzip and zstd compression"));
+        }
+    };
+    if state.draining.is_cancelled() {
+        return Err(shutting_down().into());
+    }
+    let full = |_| Error::new(Reason::Busy, "too many calls are open (--max-calls)");
+    let slot = state.calls.clone().try_acquire_owned().map_err(full)?;
+    let mut accepted = header(headers, "grpc-accept-encoding").unwrap_or_default().split(',');
+    let gzip_replies = state.compress_replies && accepted.any(|name| name.trim() == "gzip");
+    Ok((
+        Arc::new(Call {
+            state,
+            rpc,
+            request_compression,
+            gzip_replies,
+            is_over: AtomicBool::new(false),
+        }),
+        slot,
+    ))
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// The time that the caller's `grpc-timeout` leaves, which tonic does not enforce on streams.
+fn deadline(headers: &HeaderMap) -> Option<Duration> {
+    let timeout = header(headers, "grpc-timeout")?;
+    let (count, unit) = timeout.split_at_checked(timeout.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    let timeout = unit.checked_mul(count.parse().ok()?)?;
+    Some(timeout - DEADLINE_MARGIN.min(timeout / 2))
+}
+
+/// A call's span. When dropped, it logs and counts how the call ended.
+struct Record {
+    state: Arc<State>,
+    rpc: Rpc,
+    span: Span,
+    began: Instant,
+    code: Code,
+    message: String,
+}
+
+impl Record {
+    fn begin(state: &Arc<State>, rpc: Rpc, request: &Request<Body>) -> Self {
+        let secured = || {
+            request
+                .extensions()
+                .get::<TlsConnectInfo<TcpConnectInfo>>()
+                .map(TlsConnectInfo::get_ref)
+        };
+        let peer =
+            request.extensions().get().or_else(secured).and_then(TcpConnectInfo::remote_addr);
+        let span =
+            tracing::info_span!("call", rpc = rpc.name(), peer = peer.map(tracing::field::display));
+        // Unless `end` says otherwise, the caller went away.
+        let (code, message) = (Code::Cancelled, String::new());
+        Self { state: state.clone(), rpc, span, began: Instant::now(), code, message }
+    }
+
+    fn end(&mut self, status: &Status) {
+        (self.code, self.message) = (status.code(), status.message().to_owned());
+    }
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        self.state.metrics.count_call(self.rpc, self.code);
+        // As `Debug`, so that the caller's text in a message is escaped.
+        let error =
+            Some(&self.message).filter(|message| !message.is_empty()).map(tracing::field::debug);
+        let (code, elapsed) = (self.code, self.began.elapsed());
+        tracing::info!(parent: &self.span, ?code, ?elapsed, error, "call ended");
+    }
+}
