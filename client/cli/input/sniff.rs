@@ -1,0 +1,48 @@
+//! What the beginning of a file says about it.
+
+use mazeway::{Puzzle, TextErrorKind};
+
+/// How much of a file is looked at.
+pub const HEAD: usize = 4096;
+
+fn has_no_maze(text: &str) -> bool {
+    text.parse::<Puzzle>().is_err_and(|error| error.kind() == TextErrorKind::NoMaze)
+}
+
+/// Whether a JSON object begins a line of `head`, with at most a title above it.
+pub fn is_json(head: &[u8]) -> bool {
+    let head = &head[..head.len().min(HEAD)];
+    if !head.contains(&b'{') {
+        return false;
+    }
+    let head = String::from_utf8_lossy(head);
+    head.match_indices('{').any(|(at, _)| {
+        let (before, after) = head.split_at(at);
+        let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        !line.contains(char::is_alphanumeric)
+            && (after.contains([':', '"']) || after[1..].trim_start().starts_with('}'))
+            && has_no_maze(before)
+    })
+}
+
+/// Whether a file that begins with `head` is meant to hold a maze, even a damaged one.
+pub fn is_maze(head: &str) -> bool {
+    if is_json(head.as_bytes()) {
+        let is_key = |key: &str| {
+            head.match_indices(key).any(|(at, _)| {
+                let after = head[at + key.len()..].strip_prefix(['"', '”']);
+                head[..at].ends_with(['"', '“'])
+                    && after.is_some_and(|after| after.trim_start().starts_with(':'))
+            })
+        };
+        return ["maze", "text", "goals", "costs"].into_iter().any(is_key);
+    }
+    match head.parse::<Puzzle>() {
+        Ok(_) => true,
+        // A script's row of `#` is no board, because little else in the file looks like one.
+        Err(error) => {
+            let letters = head.chars().filter(|character| character.is_alphabetic()).count();
+            error.kind() != TextErrorKind::NoMaze && 4 * letters < head.chars().count()
+        }
+    }
+}

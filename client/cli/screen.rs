@@ -1,0 +1,162 @@
+//! Standard output, standard error, the progress bar between them, and the exit status.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use console::style;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Status, Stop};
+
+/// Work that ends sooner than this never shows a bar.
+const PATIENCE: Duration = Duration::from_millis(500);
+const BUFFER: usize = 32 << 10;
+
+pub struct Screen {
+    /// Whole lines, so that an interruption never leaves half of one.
+    out: Vec<u8>,
+    bar: Option<ProgressBar>,
+    may_show_bar: bool,
+    is_quiet: bool,
+    began: Instant,
+    status: Status,
+}
+
+/// `text`, with every character that a terminal would act on written as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    let escape = |character: char| {
+        if is_active(character) {
+            character.escape_default().collect()
+        } else {
+            String::from(character)
+        }
+    };
+    text.chars().map(escape).collect()
+}
+
+/// Controls, line separators, the marks that reorder text, and the two that XML forbids.
+pub fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Such as `1 maze` and `2 mazes`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Screen {
+    pub fn new(is_quiet: bool) -> Self {
+        let may_show_bar = !is_quiet && io::stderr().is_terminal();
+        Self {
+            out: Vec::new(),
+            bar: None,
+            may_show_bar,
+            is_quiet,
+            began: Instant::now(),
+            status: Status::Success,
+        }
+    }
+
+    pub fn out(&mut self) -> &mut Vec<u8> {
+        &mut self.out
+    }
+
+    pub fn flush(&mut self) -> Result<(), Stop> {
+        if self.out.is_empty() {
+            return Ok(());
+        }
+        let write = || io::stdout().write_all(&self.out).and_then(|()| io::stdout().flush());
+        let result = match self.bar.as_ref().filter(|_| io::stdout().is_terminal()) {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        };
+        self.out.clear();
+        Ok(result?)
+    }
+
+    pub fn flush_if_full(&mut self) -> Result<(), Stop> {
+        if self.out.len() < BUFFER { Ok(()) } else { self.flush() }
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    pub fn raise(&mut self, status: Status) {
+        self.status = self.status.max(status);
+    }
+
+    pub fn error(&mut self, message: &str) {
+        self.raise(Status::Error);
+        self.say(&format!("{} {}", style("error:").for_stderr().red().bold(), printable(message)));
+    }
+
+    /// A further line of the last error.
+    pub fn detail(&self, message: &str) {
+        self.say(&format!("  {}", printable(message)));
+    }
+
+    pub fn summary(&mut self, message: &str) -> Result<(), Stop> {
+        self.flush()?;
+        self.hide_progress();
+        if !self.is_quiet {
+            self.say(&format!(
+                "{} ({:.2} s)",
+                printable(message),
+                self.began.elapsed().as_secs_f64()
+            ));
+        }
+        Ok(())
+    }
+
+    fn say(&self, line: &str) {
+        // With standard error closed, there is nobody to tell.
+        let write = || drop(io::stderr().write_all(format!("{line}\n").as_bytes()));
+        self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
+    }
+
+    /// When to call [`Self::progress`] even if nothing has happened, so that the bar appears.
+    pub fn bar_due(&self) -> Option<Instant> {
+        (self.may_show_bar && self.bar.is_none()).then(|| self.began + PATIENCE)
+    }
+
+    /// Shows `mazes` as finished, and `done` out of what `measure` finds on a thread of its own.
+    pub fn progress<M: FnOnce() -> Option<u64> + Send + 'static>(
+        &mut self,
+        mazes: u64,
+        done: u64,
+        measure: impl FnOnce() -> M,
+    ) {
+        if self.bar_due().is_some_and(|due| due <= Instant::now()) {
+            let styled = |template| {
+                ProgressStyle::with_template(template)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar())
+            };
+            let bar = ProgressBar::no_length().with_style(styled("{spinner} {msg}, {elapsed}"));
+            bar.enable_steady_tick(Duration::from_millis(100));
+            let (measure, measured) = (measure(), bar.clone());
+            std::thread::spawn(move || {
+                if let Some(total) = measure() {
+                    measured.set_length(total);
+                    measured.set_style(styled("{bar:30} {percent}%  {msg}, {eta} left"));
+                }
+            });
+            self.bar = Some(bar);
+        }
+        if let Some(bar) = &self.bar {
+            bar.set_position(done);
+            bar.set_message(counted(mazes, "maze"));
+        }
+    }
+
+    /// For good.
+    pub fn hide_progress(&mut self) {
+        self.may_show_bar = false;
+        self.bar.take().inspect(ProgressBar::finish_and_clear);
+    }
+}

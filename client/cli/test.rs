@@ -1,0 +1,183 @@
+//! `mazeway test`.
+
+use std::io::Write;
+use std::time::Duration;
+
+use console::style;
+use mazeway::proto::SolveResponse;
+use mazeway::proto::solve_request::Input as Content;
+
+use super::args::Test;
+use super::connect::connect;
+use super::expected::{Expected, words};
+use super::flow::{Case, Flow, Preparation};
+use super::runner::{self, Run};
+use super::screen::{Screen, counted, printable};
+use super::{Status, Stop, picture, report};
+
+/// A failing maze of up to this many bytes is printed, ready to paste.
+const SHOWN_INPUT: usize = 600;
+/// What the shell exits with when it cannot run a command, or cannot find it.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+
+#[derive(Default)]
+struct Tally {
+    passed: u64,
+    failed: u64,
+    errors: u64,
+}
+
+impl Tally {
+    fn fail(&mut self, screen: &mut Screen, name: &str, problem: &str) -> Result<(), Stop> {
+        self.failed += 1;
+        screen.raise(Status::Wrong);
+        Ok(writeln!(
+            screen.out(),
+            "{} {}: {}",
+            style("FAIL").red().bold(),
+            printable(name),
+            printable(problem)
+        )?)
+    }
+
+    /// Fails an answer file that outlasts its mazes.
+    fn close(
+        &mut self,
+        screen: &mut Screen,
+        expected: Option<Result<Expected, String>>,
+    ) -> Result<(), Stop> {
+        let Some(Ok(expected)) = expected
+            .filter(|expected| expected.as_ref().is_ok_and(|left| !left.answers.is_empty()))
+        else {
+            return Ok(());
+        };
+        let problem =
+            format!("it holds {} too many", counted(expected.answers.len() as u64, "answer"));
+        self.fail(screen, &expected.path.to_string_lossy(), &problem)
+    }
+}
+
+pub async fn run(args: Test, screen: &mut Screen) -> Result<(), Stop> {
+    let (runs, time_limit) = (args.run.is_some(), args.service.time_limit);
+    let preparation =
+        Preparation { wants_route: runs, keeps_request: runs, is_strict: args.strict, time_limit };
+    let mut flow = Flow::start(&connect(&args.service)?, args.paths, preparation);
+    let (mut tally, mut answers) = (Tally::default(), None);
+    let ending = loop {
+        let Some((case, result)) = flow.next(screen).await? else {
+            tally.close(screen, answers)?;
+            break flow.skipped()?;
+        };
+        if case.origin.index == 0 {
+            tally.close(screen, answers.take())?;
+        }
+        let expected = match answers.get_or_insert_with(|| Expected::beside(&case.origin.path)) {
+            Ok(Expected { path, answers }) => answers
+                .pop_front()
+                .ok_or_else(|| format!("{} holds no answer for it", path.display())),
+            Err(problem) => Err(problem.clone()),
+        };
+        match (result, expected, &args.run) {
+            (Err(error), ..) => {
+                tally.errors += 1;
+                screen.flush()?;
+                screen.error(&format!("{}: {error}", case.name()));
+            }
+            (_, Err(problem), _) => tally.fail(screen, &case.name(), &problem)?,
+            (Ok(response), Ok(expected), None) if response.judge_answer == expected => {
+                tally.passed += 1
+            }
+            (Ok(response), Ok(expected), None) => {
+                let problem = format!(
+                    "the answer file says {expected}, but the answer is {}",
+                    response.judge_answer
+                );
+                tally.fail(screen, &case.name(), &problem)?;
+            }
+            (Ok(response), Ok(expected), Some(command)) => {
+                let run = flow
+                    .wait(screen, runner::run(command, input(&case), args.run_time_limit))
+                    .await?;
+                let run = run.map_err(|error| Stop::about("cannot run the command", error))?;
+                let Some(problem) = fault(&run, &expected, args.run_time_limit)? else {
+                    tally.passed += 1;
+                    continue;
+                };
+                tally.fail(screen, &case.name(), &problem)?;
+                show(screen, case, &response, &expected, &run)?;
+                break "; stopped at the first wrong answer".to_owned();
+            }
+        }
+    };
+    let Tally { passed, failed, errors } = tally;
+    screen
+        .summary(&format!("{passed} passed, {failed} failed, {}{ending}", counted(errors, "error")))
+}
+
+/// What the user's program reads: a maze's text, or else its JSON.
+fn input(case: &Case) -> &str {
+    match case.request.as_ref().and_then(|request| request.input.as_ref()) {
+        Some(Content::Text(text)) => text,
+        _ => case.json.as_deref().unwrap_or_default(),
+    }
+}
+
+/// What is wrong with a run, if anything.
+fn fault(run: &Run, expected: &str, time_limit: Duration) -> Result<Option<String>, Stop> {
+    let Run::Ended { status, stdout, stderr } = run else {
+        return Ok(Some(format!(
+            "the program took more than {time_limit:?} (--run-time-limit); expected {expected}"
+        )));
+    };
+    if status.code().is_some_and(|code| CANNOT_RUN.contains(&code)) {
+        return Err(Stop::about("cannot run the command", stderr.trim()));
+    }
+    let printed = words(stdout).collect::<Vec<_>>().join(" ");
+    Ok(match printed.as_str() {
+        _ if !status.success() => {
+            Some(format!("the program failed ({status}); expected {expected}"))
+        }
+        "" => Some(format!("the program printed nothing; expected {expected}")),
+        _ if printed == expected => None,
+        _ => Some(format!(
+            "the program printed {}; expected {expected}",
+            console::truncate_str(&printable(&printed), 60, "…")
+        )),
+    })
+}
+
+fn show(
+    screen: &mut Screen,
+    case: Case,
+    response: &SolveResponse,
+    expected: &str,
+    run: &Run,
+) -> Result<(), Stop> {
+    let mut block = |title: &str, text: &str| {
+        writeln!(screen.out(), "\n{title}")?;
+        text.lines().try_for_each(|line| {
+            writeln!(screen.out(), "  {}", printable(&line.replace('\t', " ")))
+        })
+    };
+    if let Run::Ended { stderr, .. } = run
+        && !stderr.trim().is_empty()
+    {
+        block("Its standard error:", stderr)?;
+    }
+    if input(&case).len() <= SHOWN_INPUT {
+        block("The input:", input(&case))?;
+    }
+    if response.judge_answer != expected {
+        block("The answer file is wrong itself. The answer is:", &response.judge_answer)?;
+    }
+    match response.route.as_ref().zip(response.cost) {
+        Some((route, cost)) => {
+            block(&format!("A best route, which costs {cost}:"), &report::route_in_initials(route))?
+        }
+        None => block("There is no route.", "")?,
+    }
+    if let Some(request) = case.request {
+        writeln!(screen.out(), "\n{}", picture::in_terminal(request, response))?;
+    }
+    Ok(())
+}
