@@ -11,6 +11,9 @@ static REQUEST: LazyLock<MessageDescriptor> = LazyLock::new(|| {
         .expect("it is compiled in")
 });
 
+/// What a maze that was not wrapped in a request is likely to begin with.
+const MAZE_FIELDS: [&str; 5] = ["rows", "columns", "costs", "start", "goals"];
+
 /// A request in protobuf's JSON form, on one line.
 pub fn to_json(request: &SolveRequest) -> Result<String, Box<dyn std::error::Error>> {
     let mut message = DynamicMessage::new(REQUEST.clone());
@@ -66,10 +69,10 @@ fn explain(
         .collect();
     let cause = match path {
         _ if error.is_eof() => "the request is cut short".to_owned(),
-        "" => cause,
-        "rows" | "columns" | "costs" | "start" | "goals" => {
+        "" if MAZE_FIELDS.iter().any(|field| cause.ends_with(&format!("'{field}'"))) => {
             format!("{cause}; a maze goes inside {{\"maze\": …}}")
         }
+        "" => cause,
         _ => format!("{}: {cause}", path.chars().take(200).collect::<String>()),
     };
     let reason = if error.is_data() { Reason::BadMaze } else { Reason::BadText };

@@ -37,12 +37,11 @@ pub fn is_maze(head: &str) -> bool {
         };
         return ["maze", "text", "goals", "costs"].into_iter().any(is_key);
     }
-    match head.parse::<Puzzle>() {
-        Ok(_) => true,
-        // A script's row of `#` is no board, because little else in the file looks like one.
-        Err(error) => {
-            let letters = head.chars().filter(|character| character.is_alphabetic()).count();
-            error.kind() != TextErrorKind::NoMaze && 4 * letters < head.chars().count()
-        }
+    // A script's banner of `#` reads as a board too, but little else in the file looks like one.
+    let letters = head.chars().filter(|character| character.is_alphabetic()).count();
+    let has_few_words = 4 * letters < head.chars().count();
+    match head.parse::<Puzzle>().map(Puzzle::into_maze) {
+        Ok(maze) => has_few_words || (maze.rows() > 1 && !maze.is_covered(maze.start(), 0)),
+        Err(error) => has_few_words && error.kind() != TextErrorKind::NoMaze,
     }
 }

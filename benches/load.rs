@@ -1,0 +1,217 @@
+//! Holds 64 connections to one server on loopback, with every kind of maze and random cancels.
+//! It fails on a wrong, lost or doubled answer, and on memory that passes the budget or creeps.
+//!
+//! `cargo bench --bench load [-- SECONDS]`
+
+#[allow(dead_code)]
+#[path = "../tests/integration/support/mazes.rs"]
+mod mazes;
+#[allow(dead_code)]
+#[path = "../tests/integration/support/server.rs"]
+mod server;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use futures_util::{StreamExt, stream};
+use mazeway::proto::solve_batch_response::Result as Reply;
+use mazeway::proto::solver_service_client::SolverServiceClient;
+use mazeway::proto::{self, Reason, SolveRequest};
+use server::Server;
+use tonic::transport::Channel;
+
+const CONNECTIONS: u64 = 64;
+const BUDGET_MIB: f64 = 2048.0;
+
+type Stub = SolverServiceClient<Channel>;
+type Fate = Result<Option<u64>, Reason>;
+
+struct Kind {
+    name: &'static str,
+    /// How often it is picked.
+    weight: u32,
+    request: SolveRequest,
+    fate: Fate,
+}
+
+fn kinds() -> Vec<Kind> {
+    let kind = |name, weight, request, fate| Kind { name, weight, request, fate };
+    let solved = |name, weight, (request, cost)| kind(name, weight, request, Ok(Some(cost)));
+    vec![
+        solved("tiny", 14_000, (mazes::costing(20).with_route(), 20)),
+        solved("100x100", 3000, mazes::uniform(100, 150)),
+        kind("no route", 1000, SolveRequest::from_text("##\n.."), Ok(None)),
+        kind("bad text", 1000, SolveRequest::from_text("..\n.x"), Err(Reason::BadText)),
+        kind("bad maze", 1000, SolveRequest::default(), Err(Reason::BadMaze)),
+        // The most cells that are allowed, in 28 MiB of text.
+        solved("near the limits", 1, mazes::uniform(2048, 100_000)),
+        kind("too many cells", 20, SolveRequest::from_text("2049 2048\n"), Err(Reason::TooLarge)),
+        kind("oversized", 1, mazes::costing(33 << 20), Err(Reason::TooLarge)),
+        kind("endless", 2, mazes::limited(mazes::endless(), 200), Err(Reason::OutOfTime)),
+    ]
+}
+
+struct Run {
+    kinds: Vec<Kind>,
+    end: Instant,
+    counts: Mutex<BTreeMap<&'static str, u64>>,
+    /// Of unary calls for tiny mazes.
+    latencies: Mutex<Vec<Duration>>,
+}
+
+fn reason(status: &tonic::Status) -> Reason {
+    proto::Error::from_status(status)
+        .and_then(|error| error.known_reason())
+        .unwrap_or_else(|| panic!("{status:?}"))
+}
+
+impl Run {
+    fn pick(&self, rng: &mut Rng) -> usize {
+        let mut ticket = rng.u32(..self.kinds.iter().map(|kind| kind.weight).sum::<u32>());
+        self.kinds
+            .iter()
+            .position(|kind| ticket.checked_sub(kind.weight).map(|left| ticket = left).is_none())
+            .unwrap()
+    }
+
+    fn count(&self, name: &'static str) {
+        *self.counts.lock().unwrap().entry(name).or_default() += 1;
+    }
+
+    fn judge(&self, kind: &Kind, fate: Fate) {
+        assert_eq!(fate, kind.fate, "{}", kind.name);
+        self.count(kind.name);
+    }
+
+    async fn unary(&self, stub: &mut Stub, kind: &Kind) {
+        let began = Instant::now();
+        let result = stub.solve(kind.request.clone()).await;
+        if kind.name == "tiny" {
+            self.latencies.lock().unwrap().push(began.elapsed());
+        }
+        self.judge(
+            kind,
+            result.map(|response| response.into_inner().cost).map_err(|status| reason(&status)),
+        );
+    }
+
+    async fn batch(self: &Arc<Self>, stub: &mut Stub, picks: Vec<usize>) {
+        let run = self.clone();
+        let requests = stream::iter(picks.clone()).enumerate();
+        let requests =
+            requests.map(move |(id, pick)| run.kinds[pick].request.clone().with_id(id.to_string()));
+        let mut replies = stub.solve_batch(requests).await.unwrap().into_inner();
+        for (id, pick) in picks.into_iter().enumerate() {
+            let (kind, reply) = (&self.kinds[pick], replies.message().await);
+            if kind.name == "oversized" {
+                return self.judge(kind, Err(reason(&reply.unwrap_err())));
+            }
+            let reply = reply.unwrap().expect("an answer was lost");
+            assert_eq!(reply.id, id.to_string());
+            match reply.result.unwrap() {
+                Reply::Response(response) => self.judge(kind, Ok(response.cost)),
+                Reply::Error(error) => self.judge(kind, Err(error.known_reason().unwrap())),
+                other => panic!("{other:?}"),
+            }
+        }
+        assert_eq!(replies.message().await.unwrap(), None, "an answer was doubled");
+    }
+
+    async fn caller(self: Arc<Self>, mut stub: Stub, mut rng: Rng) {
+        while Instant::now() < self.end {
+            let count = if rng.u8(..10) == 0 { rng.usize(2..200) } else { 1 };
+            let picks: Vec<usize> = (0..count).map(|_| self.pick(&mut rng)).collect();
+            let patience = if rng.u8(..20) == 0 {
+                Duration::from_micros(rng.u64(..20_000))
+            } else {
+                Duration::from_secs(120)
+            };
+            let call = async {
+                match picks[..] {
+                    [only] => self.unary(&mut stub, &self.kinds[only]).await,
+                    _ => self.batch(&mut stub, picks).await,
+                }
+            };
+            if tokio::time::timeout(patience, call).await.is_err() {
+                assert!(patience.as_secs() == 0, "a call hung");
+                self.count("cancelled calls");
+            }
+        }
+    }
+}
+
+async fn connect(server: &Server) -> Stub {
+    Stub::connect(format!("http://{}", server.address)).await.unwrap()
+}
+
+async fn until(server: &Server, metric: &str, value: f64) -> Duration {
+    let began = Instant::now();
+    while server.metric(metric) != value {
+        assert!(began.elapsed().as_secs() < 30, "{metric} never became {value}");
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    began.elapsed()
+}
+
+/// The longest that a cancelled search kept its worker, in ten tries.
+async fn cancel_time(server: &Server) -> Duration {
+    let mut longest = Duration::ZERO;
+    for _ in 0..10 {
+        let replies =
+            connect(server).await.solve_batch(stream::iter([mazes::endless()])).await.unwrap();
+        until(server, r#"mazeway_busy_workers{lane="long"}"#, 1.0).await;
+        drop(replies);
+        longest = longest.max(until(server, "mazeway_busy_workers", 0.0).await);
+    }
+    longest
+}
+
+#[tokio::main]
+async fn main() {
+    let seconds = std::env::args()
+        .find_map(|argument| argument.parse::<u64>().ok())
+        .unwrap_or(60)
+        .clamp(3, 3600);
+    let server = Server::start_with(&[], &[("RUST_LOG", "mazeway::server::program=info")]);
+    let (kinds, began) = (kinds(), Instant::now());
+    let end = began + Duration::from_secs(seconds);
+    let run = Arc::new(Run { kinds, end, counts: Mutex::default(), latencies: Mutex::default() });
+    let mut callers = tokio::task::JoinSet::new();
+    for seed in 0..CONNECTIONS {
+        callers.spawn(run.clone().caller(connect(&server).await, Rng::with_seed(seed)));
+    }
+    let mut resident = Vec::new();
+    while Instant::now() < end {
+        resident.extend(server.memory("VmRSS"));
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    callers.join_all().await;
+    let elapsed = began.elapsed().as_secs_f64();
+    until(&server, "mazeway_memory_used_bytes", 0.0).await;
+    until(&server, "mazeway_open_calls", 0.0).await;
+
+    let counts = run.counts.lock().unwrap().clone();
+    let mazes: u64 = run.kinds.iter().filter_map(|kind| counts.get(kind.name)).sum();
+    println!(
+        "{mazes} mazes in {elapsed:.1} s, {:.0} a second, all right: {counts:?}",
+        mazes as f64 / elapsed
+    );
+    let mut latencies = run.latencies.lock().unwrap().clone();
+    latencies.sort();
+    let [p50, p99] = [50, 99].map(|percent| latencies[latencies.len() * percent / 100]);
+    println!("a tiny Solve took {p50:.1?} at p50 and {p99:.1?} at p99");
+    println!("a cancelled search kept its worker for at most {:.1?}", cancel_time(&server).await);
+
+    if let Some(peak) = server.memory("VmHWM") {
+        let median = |samples: &mut [f64]| {
+            *samples.select_nth_unstable_by(samples.len() / 2, f64::total_cmp).1
+        };
+        let third = resident.len().div_ceil(3);
+        let thirds: Vec<f64> = resident.chunks_mut(third).map(median).collect();
+        println!("resident MiB: {thirds:.0?} by thirds of the run, {peak:.0} at the peak");
+        assert!(peak < BUDGET_MIB, "the server passed its budget");
+        assert!(thirds[2] < 1.25 * thirds[1] + 64.0, "the server's memory is still growing");
+    }
+}

@@ -1,0 +1,262 @@
+//! From file or stream to answer, through the real programs, each as a ratio in the same run.
+//!
+//! `cargo bench --bench service [-- files|stream|workers|memory]`
+
+#[allow(dead_code)]
+#[path = "../client/cli/generators.rs"]
+mod generators;
+#[allow(dead_code)]
+#[path = "solver/peers.rs"]
+mod peers;
+#[allow(dead_code)]
+#[path = "../tests/integration/support/server.rs"]
+mod server;
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use futures_util::{StreamExt, stream};
+use generators::{Draft, Random, Rules};
+use mazeway::client::Client;
+use mazeway::proto::{SolveBatchResponse, SolveRequest};
+use mazeway::{Cell, Solver};
+use server::Server;
+use tokio::runtime::Runtime;
+use tonic::transport::server::TcpIncoming;
+use tonic::{Request, Response, Streaming};
+use tonic_prost::ProstCodec;
+
+const MAZEWAY: &str = env!("CARGO_BIN_EXE_mazeway");
+/// The windows that Mazeway uses, so that the echo has the same.
+const WINDOWS: (u32, u32) = (64 << 10, 256 << 20);
+
+/// The median seconds of each contender, over five turns.
+fn race<const N: usize>(mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let mut times = [[0.0; 5]; N];
+    for turn in 0..5 {
+        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            let began = Instant::now();
+            contender();
+            times[turn] = began.elapsed().as_secs_f64();
+        }
+    }
+    times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[2]
+    })
+}
+
+/// As a contest solution would read and solve it.
+fn textbook_answer(path: &std::path::Path) -> String {
+    let text = std::fs::read_to_string(path).unwrap();
+    let mut numbers = text.split_ascii_whitespace().map(|word| word.parse::<i32>().unwrap());
+    let [rows, columns, start_row, start_column, goal_row, goal_column] =
+        [(); 6].map(|()| numbers.next().unwrap() as u32);
+    let (start, goal) =
+        (Cell::new(start_row - 1, start_column - 1), Cell::new(goal_row - 1, goal_column - 1));
+    let draft = Draft {
+        rules: Rules::Impact,
+        rows,
+        columns,
+        costs: numbers.collect(),
+        start,
+        goal,
+        groups: Vec::new(),
+    };
+    peers::heap::<false>(&peers::Weighted::<true>(&draft))
+        .map_or("-1\n".to_owned(), |(cost, _)| format!("{cost}\n"))
+}
+
+fn files() {
+    let folder = tempfile::tempdir().unwrap();
+    let generate = ["-q", "generate", "impact", "--benchmark", "--count", "2000", "--out"];
+    assert!(Command::new(MAZEWAY).args(generate).arg(folder.path()).status().unwrap().success());
+    let (mut ours, mut theirs) = (Vec::new(), String::new());
+    let solve = || {
+        server::without_settings(MAZEWAY)
+            .args(["-q", "solve", "--output", "judge"])
+            .arg(folder.path())
+            .output()
+    };
+    let [our_time, their_time] = race([&mut || ours = solve().unwrap().stdout, &mut || {
+        theirs = (1..=2000)
+            .map(|number| textbook_answer(&folder.path().join(format!("{number:04}.in"))))
+            .collect();
+    }]);
+    assert!(ours == theirs.as_bytes(), "the answers differ");
+    println!(
+        "2,000 impact files: {our_time:.3} s, textbook {their_time:.3} s, {:.1}x",
+        their_time / our_time
+    );
+}
+
+/// Requests for `drafts`, with the costs that they must get.
+fn cases(drafts: impl Iterator<Item = Draft>) -> impl Iterator<Item = (SolveRequest, Option<u64>)> {
+    drafts.map(|draft| {
+        (
+            SolveRequest::from_text(draft.text().unwrap()),
+            Solver::new().solve(&draft.maze().unwrap()).unwrap().cost(),
+        )
+    })
+}
+
+fn large(side: u32, count: usize) -> Vec<(SolveRequest, Option<u64>)> {
+    let mut random = Random(0);
+    let drafts = std::iter::repeat_with(|| Draft::impact((side, side), None, 300, 10, &mut random));
+    cases(drafts).filter(|case| case.1.is_some()).take(count).collect()
+}
+
+/// Sends `count` of `cases`, round and round, down one stream.
+fn solve_all(
+    runtime: &Runtime,
+    server: &Server,
+    cases: &[(SolveRequest, Option<u64>)],
+    count: usize,
+) {
+    runtime.block_on(async {
+        let client =
+            Client::builder().server(&server.address).streams_per_server(1).build().unwrap();
+        let cases = cases.iter().cycle().take(count);
+        let mut answers =
+            client.solve_batch(stream::iter(cases.clone().map(|case| case.0.clone())));
+        for (_, cost) in cases {
+            assert_eq!(answers.next().await.unwrap().unwrap().result.unwrap().cost, *cost);
+        }
+    });
+}
+
+#[derive(Clone)]
+struct Echo;
+
+impl tonic::server::StreamingService<SolveRequest> for Echo {
+    type Response = SolveBatchResponse;
+    type ResponseStream = stream::BoxStream<'static, tonic::Result<SolveBatchResponse>>;
+    type Future = std::future::Ready<tonic::Result<Response<Self::ResponseStream>>>;
+
+    fn call(&mut self, requests: Request<Streaming<SolveRequest>>) -> Self::Future {
+        let replies =
+            requests.into_inner().map(|request| request.map(|_| SolveBatchResponse::default()));
+        std::future::ready(Ok(Response::new(replies.boxed())))
+    }
+}
+
+/// A tonic server that answers each request with an empty message, and does nothing else.
+async fn serve_echo() {
+    let incoming =
+        TcpIncoming::bind("127.0.0.1:0".parse().unwrap()).unwrap().with_nodelay(Some(true));
+    println!("{}", incoming.local_addr().unwrap());
+    let service = tower::service_fn(async |request: http::Request<tonic::body::Body>| {
+        Ok::<_, std::convert::Infallible>(
+            tonic::server::Grpc::new(ProstCodec::default()).streaming(Echo, request).await,
+        )
+    });
+    let builder = tonic::transport::Server::builder()
+        .initial_stream_window_size(WINDOWS.0)
+        .initial_connection_window_size(WINDOWS.1);
+    builder.serve_with_incoming(service, incoming).await.unwrap();
+}
+
+fn echo_all(runtime: &Runtime, address: &str, request: SolveRequest, count: usize) {
+    runtime.block_on(async {
+        let endpoint = tonic::transport::Channel::from_shared(format!("http://{address}")).unwrap();
+        let channel = endpoint
+            .initial_stream_window_size(WINDOWS.0)
+            .initial_connection_window_size(WINDOWS.1)
+            .connect_lazy();
+        let mut stub = mazeway::proto::solver_service_client::SolverServiceClient::new(channel);
+        let replies =
+            stub.solve_batch(stream::repeat(request).take(count)).await.unwrap().into_inner();
+        assert_eq!(replies.map(Result::unwrap).count().await, count);
+    });
+}
+
+fn small_stream(runtime: &Runtime) {
+    const COUNT: usize = 1_000_000;
+    let mut random = Random(0);
+    let boards: Vec<_> =
+        cases((0..4096).map(|_| Draft::falling((8, 8), 15, &mut random))).collect();
+    let server = Server::start(&[]);
+    let mut echo = Command::new(std::env::current_exe().unwrap())
+        .arg("--serve-echo")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let address = BufReader::new(echo.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let [ours, same, empty] = race([
+        &mut || solve_all(runtime, &server, &boards, COUNT),
+        &mut || echo_all(runtime, &address, boards[0].0.clone(), COUNT),
+        &mut || echo_all(runtime, &address, SolveRequest::default(), COUNT),
+    ]);
+    echo.kill().unwrap();
+    echo.wait().unwrap();
+    let rate = |seconds| COUNT as f64 / seconds / 1e6;
+    println!("8x8 stream: {:.2} M/s", rate(ours));
+    println!("  echo, sent the same requests: {:.2} M/s, {:.2}x", rate(same), same / ours);
+    println!("  echo, sent empty requests: {:.2} M/s, {:.2}x", rate(empty), empty / ours);
+}
+
+fn workers(runtime: &Runtime) {
+    let mazes = large(1000, 4);
+    let [one, two] = ["1", "2"].map(|workers| Server::start(&["--workers", workers]));
+    let [one, two] = race([&mut || solve_all(runtime, &one, &mazes, 48), &mut || {
+        solve_all(runtime, &two, &mazes, 48)
+    }]);
+    println!(
+        "48 impact mazes of 1000x1000: one worker {one:.2} s, two {two:.2} s, {:.2}x",
+        one / two
+    );
+}
+
+/// The peak memory of `mazeway solve`, in MiB, once it has answered `count` boards from a pipe.
+fn client_peak(count: usize) -> Option<f64> {
+    let mut command = server::without_settings(MAZEWAY);
+    let mut child = command
+        .args(["-q", "solve", "--output", "judge"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut stdin = std::io::BufWriter::new(child.stdin.take().unwrap());
+    let writer = std::thread::spawn(move || {
+        (0..count)
+            .for_each(|_| writeln!(stdin, r#"{{"text": "{}"}}"#, r"..#.....\n".repeat(8)).unwrap());
+        stdin.into_inner().unwrap()
+    });
+    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().take(count).count(), count);
+    let peak = server::memory(&child, "VmHWM");
+    drop(writer.join());
+    child.wait().unwrap();
+    peak
+}
+
+fn memory(runtime: &Runtime) {
+    let (server, mut maze) = (Server::start(&[]), large(2048, 1));
+    maze[0].0.include_route = true;
+    solve_all(runtime, &server, &maze, 1);
+    if let (Some(peak), Some(few), Some(many)) =
+        (server.memory("VmHWM"), client_peak(1000), client_peak(1_000_000))
+    {
+        println!("server's peak for impact 2048x2048 with its route: {peak:.0} MiB");
+        println!(
+            "mazeway solve's peak: {few:.0} MiB for 1,000 boards, {many:.0} MiB for 1,000,000"
+        );
+    }
+}
+
+fn main() {
+    let runtime = Runtime::new().unwrap();
+    if std::env::args().any(|argument| argument == "--serve-echo") {
+        return runtime.block_on(serve_echo());
+    }
+    let filter =
+        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    type Part = fn(&Runtime);
+    let parts: [(&str, Part); 4] = [
+        ("files", |_| files()),
+        ("stream", small_stream),
+        ("workers", workers),
+        ("memory", memory),
+    ];
+    parts.iter().filter(|(name, _)| name.contains(&filter)).for_each(|(_, part)| part(&runtime));
+}

@@ -1,0 +1,78 @@
+# Needs an image built from deploy/Dockerfile, and a token:
+#   kubectl create secret generic mazeway --from-file=token
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: mazeway
+spec:
+  selector:
+    matchLabels: {app: mazeway}
+  template:
+    metadata:
+      labels: {app: mazeway}
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9090"
+    spec:
+      # More than the drain delay and the drain time together.
+      terminationGracePeriodSeconds: 20
+      automountServiceAccountToken: false
+      # A service named mazeway would otherwise fill the environment with MAZEWAY_* variables.
+      enableServiceLinks: false
+      containers:
+        - name: server
+          image: mazeway-server:0.1.0
+          env:
+            - {name: MAZEWAY_WORKERS, value: "2"}
+            - {name: MAZEWAY_MAX_MEMORY, value: 2GiB}
+            - {name: MAZEWAY_DRAIN_DELAY, value: 5s}
+            - {name: MAZEWAY_DRAIN_TIME, value: 10s}
+            - {name: MAZEWAY_TOKEN_FILE, value: /run/mazeway/token}
+          ports:
+            - {name: grpc, containerPort: 50051}
+            - {name: metrics, containerPort: 9090}
+          # Kubernetes' gRPC probes speak no TLS. With --tls-cert, use tcpSocket probes.
+          readinessProbe:
+            grpc: {port: 50051}
+            periodSeconds: 2
+            failureThreshold: 2
+          livenessProbe:
+            grpc: {port: 50051}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          resources:
+            requests: {cpu: "2", memory: 3Gi}
+            limits: {memory: 3Gi}
+          securityContext:
+            runAsNonRoot: true
+            readOnlyRootFilesystem: true
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: token, mountPath: /run/mazeway, readOnly: true}
+      volumes:
+        - name: token
+          secret: {secretName: mazeway}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: mazeway
+spec:
+  selector: {app: mazeway}
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: mazeway
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: mazeway}
+  minReplicas: 2
+  maxReplicas: 10
+  metrics:
+    - type: Resource
+      resource:
+        name: cpu
+        target: {type: Utilization, averageUtilization: 70}

@@ -1,0 +1,192 @@
+//! Files as they really come, and folders of them.
+
+use mazeway::{Puzzle, proto};
+
+use crate::support::{assert_says, command, mazeway, run, text, write};
+
+const IMPACT: &str = "3 4\n1 1 3 4\n0 5 -1 2\n1 20 3 1\n4 -1 2 0\n";
+const FALLING: &str = "#...\n..#.\n.#..\n....\n";
+const JSON: &str = r#"{"id": "é", "maze": {
+  "rows": 1, "columns": 3, "costs": [-1, 2, 5],
+  "start": {"row": 0, "column": 1},
+  "goals": [{"row": 0, "column": 2}]
+}}
+"#;
+
+fn read(text: &str) -> proto::Maze {
+    text.parse::<Puzzle>().unwrap_or_else(|error| panic!("{text:?}: {error}")).maze().into()
+}
+
+#[test]
+fn every_tolerance_gives_the_clean_maze() {
+    for clean in [IMPACT, FALLING] {
+        let cells = |gap: &str, before: &str, after: &str| -> String {
+            let split = |line: &str| match clean {
+                IMPACT => line.replace(' ', gap),
+                _ => line.chars().map(String::from).collect::<Vec<_>>().join(gap),
+            };
+            clean.lines().map(|line| format!("{before}{}{after}\n", split(line))).collect()
+        };
+        let mut variants = vec![
+            clean.trim_end().to_owned(),
+            format!("\u{feff}\n\n{clean}\n \n\u{1a}"),
+            clean.replacen('\n', "\n\n", 1),
+            clean.replace('-', "−").replace("...", "…"),
+            clean.replace("20", "20.0").replace('5', "+5").replace('1', "１"),
+            cells("\",\"", "\"", "\""),
+            cells(" | ", "| ", " |"),
+            cells(";", ";", ";;"),
+            format!("```text\n{clean}```\n"),
+            format!("예제 입력 1\n{clean}예제 출력 1\n7\n"),
+        ];
+        variants.extend(
+            ["\r\n", "\r", "\r\r\n", "\n\n", "\u{2028}"].map(|end| clean.replace('\n', end)),
+        );
+        variants.extend(
+            [" ", "   ", "\t", ",", ", ", "\u{a0}", "\u{3000}"].map(|gap| cells(gap, "", "")),
+        );
+        let titles = [
+            "Sample 1",
+            "# Test",
+            "## A",
+            "Case #1:",
+            "No. 1",
+            "22255",
+            "----",
+            "sep=;",
+            "Problem\n=======",
+            "Test",
+        ];
+        variants.extend(titles.map(|title| format!("{title}\n{clean}")));
+        for variant in variants {
+            assert_eq!(read(&variant), read(clean), "{variant:?}");
+        }
+    }
+}
+
+#[test]
+fn what_is_ambiguous_or_damaged_is_never_guessed() {
+    let cases: &[(String, &[&str])] = &[
+        (IMPACT.replace("1 20 3 1", "1,020 3 1"), &["line 4, column 2", "thousands"]),
+        (IMPACT.replace("20", "2.000"), &["line 4, column 3", "`2.000`"]),
+        (IMPACT.replace("20", "2.5"), &["`2.5`"]),
+        (IMPACT.replace("20", "2-1"), &["`2-1`"]),
+        (IMPACT.replace("20", "2147483648"), &["`2147483648`"]),
+        (IMPACT.replace("1 20 3 1", "1;;20;3;1"), &["line 4", "a cell is empty"]),
+        (IMPACT.replacen("3 4", "3 4x", 1), &["line 1, column 3", "`4x`"]),
+        (IMPACT.replace("1 1 3 4", "1 1 4 4"), &["line 2, column 5", "goal's row", "1 to 3"]),
+        (format!("{IMPACT}1 1 1 1\n"), &["line 6", "expected 3 rows"]),
+        (format!("{IMPACT}{FALLING}"), &["line 6", "second maze"]),
+        (IMPACT.replace('\n', " ") + "7", &["expected 12 costs", "found 13"]),
+        (FALLING.replace("#...", "OOOO"), &["line 1, column 1", "`O`"]),
+        (FALLING.replace("#...", "#... top"), &["line 1", "`t`"]),
+        (FALLING.replace("....", "S..."), &["line 4, column 1", "`S`"]),
+        (FALLING.replace("..#.", "..\u{1b}."), &["line 2, column 3", "`\\u{1b}`"]),
+        (format!("5 4\n{FALLING}"), &["says 5×4", "board is 4×4"]),
+        (format!("{FALLING}Second\n{FALLING}"), &["line 6", "second maze"]),
+        (format!("```\n{FALLING}```\n```\n{FALLING}```"), &["line 8", "second maze"]),
+    ];
+    for (text, parts) in cases {
+        assert_says(&text.parse::<Puzzle>().expect_err(text).to_string(), parts);
+    }
+}
+
+#[test]
+fn every_encoding_gives_the_clean_answer() {
+    let solve = |bytes: Vec<u8>| run(&mut command(&["solve", "--route"]), bytes);
+    for clean in [IMPACT, FALLING, JSON] {
+        let expected = solve(clean.into());
+        assert_says(&expected.stdout, &["solved"]);
+        let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+        let mut encodings: Vec<Vec<u8>> = vec![marked.clone().into()];
+        for text in [clean, &marked] {
+            encodings.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
+            encodings.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        }
+        encodings.push(
+            marked.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect(),
+        );
+        encodings
+            .push(clean.replace(' ', "\u{a0}").chars().map(|character| character as u8).collect());
+        for bytes in encodings {
+            assert_eq!(solve(bytes.clone()).stdout, expected.stdout, "{bytes:?}");
+        }
+    }
+    assert_says(
+        &solve(b"PK\x03\x04\x14\0\x06\0\x08\0\0\0!\0 a spreadsheet".into()).stderr,
+        &["not a text file"],
+    );
+}
+
+#[test]
+fn json_is_read_as_people_paste_it() {
+    let variants = [
+        (format!("[Level 1]\n```json\n{JSON}```\n"), "5\n"),
+        (JSON.replace('\n', "\r"), "5\n"),
+        (JSON.replace('-', "−").replace("\"rows\"", "“rows”"), "5\n"),
+        (JSON.replace("5],", "5,], // the \"mud\" {"), "5\n"),
+        (format!("{JSON}{JSON}"), "5\n5\n"),
+        (format!("[\n{JSON},\n{JSON}]"), "5\n5\n"),
+        (format!("[\n{JSON},"), "5\nerror\n"),
+        (format!("{}\n{JSON}", &JSON[..40]), "error\n5\n"),
+        (format!("\"id\": \"a\"}}\n{JSON}"), "error\n5\n"),
+        ("{}".to_owned(), "error\n"),
+    ];
+    for (json, answers) in variants {
+        assert_eq!(
+            run(&mut command(&["solve", "--output", "judge"]), &json).stdout,
+            answers,
+            "{json}"
+        );
+    }
+    let ran = run(
+        &mut command(&["solve"]),
+        format!("{JSON}{}", JSON.replace("\"row\": 0, \"column\": 1", "\"row\": -1")),
+    );
+    assert_says(&ran.stderr, &["<stdin>:6: line 8, column 21", "maze.start.row"]);
+    assert_says(&run(&mut command(&["solve"]), r#"{"rows": 1}"#).stderr, &[r#"inside {"maze""#]);
+}
+
+#[test]
+fn folders_are_walked_in_natural_order_and_other_files_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    let board = |cost: usize| ".".repeat(cost + 1);
+    for (cost, name) in ["2.in", "10.in", "11", "b2/1.txt", "b10/1.IN"].into_iter().enumerate() {
+        write(folder.path(), name, board(cost));
+    }
+    let others = [
+        ("2.out", "1"),
+        ("answer.txt", "12\n"),
+        ("README.md", FALLING),
+        ("package.json", r#"{"name": "levels"}"#),
+        ("solution.py", "########\n# reads a board\nimport sys\nprint(len(sys.stdin.read()))\n"),
+        ("program", "\u{7f}ELF\u{2}\u{1}\u{1}\0\0\0\0\0\0\0\0\0"),
+    ];
+    others.iter().for_each(|(name, content)| drop(write(folder.path(), name, content)));
+    write(folder.path(), ".git/1.in", "hidden");
+    write(folder.path(), "damaged.txt", IMPACT.replace("20", "2O"));
+
+    let ran = mazeway(&["solve", "--output", "json", text(folder.path())]);
+    let costs = ran
+        .stdout
+        .lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["cost"].as_u64());
+    assert_eq!(costs.collect::<Vec<_>>(), [Some(0), Some(1), Some(2), Some(3), Some(4), None]);
+    assert_says(&ran.stderr, &["damaged.txt: line 4", "6 other files skipped"]);
+}
+
+#[test]
+fn a_folder_with_no_maze_and_a_missing_file_are_errors() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "1.out", "1");
+    let ran = mazeway(&[
+        "solve",
+        "--output",
+        "judge",
+        text(folder.path()),
+        "no-such-file.in",
+        "examples/mazes/mud.json",
+    ]);
+    assert_eq!((ran.status, ran.stdout.as_str()), (2, "error\nerror\n7\n"));
+    assert_says(&ran.stderr, &["holds no maze", "no-such-file.in"]);
+}

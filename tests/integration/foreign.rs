@@ -1,0 +1,126 @@
+//! Programs that are not ours: grpcurl, HAProxy, and the Python and Node examples.
+
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command};
+
+use crate::failover::assert_all_printed_once_in_order;
+use crate::support::{Server, assert_says, eventually, mazeway, project, run, text, write};
+
+#[test]
+#[ignore = "needs grpcurl"]
+fn grpcurl_needs_no_proto_file() {
+    let (server, empty) = (Server::start(&[]), tempfile::tempdir().unwrap());
+    let grpcurl = |words: &[&str], input: &str| {
+        let flags = if input.is_empty() { &["-plaintext"][..] } else { &["-plaintext", "-d", "@"] };
+        run(
+            Command::new("grpcurl")
+                .current_dir(&empty)
+                .args(flags)
+                .arg(&server.address)
+                .args(words),
+            input,
+        )
+    };
+    assert_says(
+        &grpcurl(&["list"], "").stdout,
+        &["mazeway.v1.SolverService", "grpc.health.v1.Health"],
+    );
+    assert_says(
+        &grpcurl(&["describe", "mazeway.v1.Maze"], "").stdout,
+        &["// The height of the grid", "uint32 rows"],
+    );
+    let solved =
+        grpcurl(&["mazeway.v1.SolverService/Solve"], r#"{"text": "..", "includeRoute": true}"#);
+    assert_says(&solved.stdout, &["OUTCOME_SOLVED", "MOVE_RIGHT", r#""row": 0"#]);
+    let failed = grpcurl(&["mazeway.v1.SolverService/Solve"], r#"{"text": "?"}"#);
+    assert_says(&failed.stderr, &["InvalidArgument", r#""reason": "BAD_TEXT""#]);
+
+    let requests: String =
+        (0..30_000).map(|id| format!(r#"{{"id": "{id}", "text": ".."}}"#)).collect();
+    let batch = grpcurl(&["mazeway.v1.SolverService/SolveBatch"], &requests);
+    assert_eq!(batch.status, 0, "{}", batch.stderr);
+    let replies = serde_json::Deserializer::from_str(&batch.stdout)
+        .into_iter::<serde_json::Value>()
+        .map(Result::unwrap);
+    let ids =
+        replies.filter(|reply| reply["response"]["cost"] == "1").map(|reply| reply["id"].clone());
+    assert!(ids.eq((0..30_000).map(|id| id.to_string())));
+}
+
+fn assert_example_works(program: &str, script: &str) {
+    let server = Server::start(&[]);
+    let files =
+        ["examples/mazes/impact.in", "tests/cases/bad/letter-o.in", "examples/mazes/falling.in"];
+    let ran = run(
+        Command::new(program).current_dir(project("")).args([script, &server.address]).args(files),
+        "",
+    );
+    let answer = mazeway(&["solve", "--output", "judge", files[0]]).stdout;
+    assert_eq!(ran.status, 0, "{ran:?}");
+    assert_says(
+        &ran.stdout,
+        &[
+            "cost 4: MOVE_STAY MOVE_STAY MOVE_RIGHT MOVE_RIGHT",
+            &format!("impact.in: {answer}"),
+            "letter-o.in: BAD_TEXT",
+            "falling.in: 1",
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs Python, with the example's packages and stubs"]
+fn the_python_example_works() {
+    assert_example_works("python3", "examples/python/solve.py");
+}
+
+#[test]
+#[ignore = "needs Node, with the example's packages"]
+fn the_node_example_works() {
+    assert_example_works("node", "examples/node/solve.mjs");
+}
+
+struct Proxy(Child);
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs HAProxy"]
+async fn behind_haproxy_two_replicas_share_a_batch_and_one_may_die() {
+    let (first, second, folder) =
+        (Server::start(&[]), Server::start(&[]), tempfile::tempdir().unwrap());
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let variables =
+        [("LISTEN", &address), ("REPLICA_1", &first.address), ("REPLICA_2", &second.address)];
+    let _proxy = Proxy(
+        Command::new("haproxy")
+            .arg("-f")
+            .arg(project("deploy/haproxy.cfg"))
+            .envs(variables)
+            .spawn()
+            .unwrap(),
+    );
+    eventually("the proxy listens", || TcpStream::connect(&address).is_ok()).await;
+
+    let large =
+        write(folder.path(), "large.in", mazeway(&["generate", "lanes", "--size", "1200"]).stdout);
+    let solve = |flags: &[&str]| {
+        mazeway(&[&["solve", "--output", "judge", text(&large)], flags].concat()).stdout
+    };
+    assert_eq!(
+        solve(&["--server", &address]).trim().parse::<u64>().unwrap(),
+        solve(&[]).trim().parse::<u64>().unwrap()
+    );
+    assert_all_printed_once_in_order(&[&address], || {
+        assert!(
+            first.metric("mazeway_mazes_total") > 100.0
+                && second.metric("mazeway_mazes_total") > 100.0
+        );
+        first.signal("KILL");
+    });
+}

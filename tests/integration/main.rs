@@ -1,0 +1,20 @@
+//! Tests of the library's public API and of the real programs, in one binary to link only once.
+//!
+//! Those that need programs other than ours are ignored by default; `.ci/run` runs them.
+
+mod access;
+mod capacity;
+mod cases;
+mod commands;
+mod contract;
+mod counterexample;
+mod failover;
+mod files;
+mod foreign;
+mod fuzz;
+mod model;
+mod shutdown;
+mod sight;
+mod support;
+mod time;
+mod transport;
