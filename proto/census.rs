@@ -38,7 +38,7 @@ pub(crate) struct ListLimits {
 
 #[derive(Debug, Default)]
 pub(crate) struct Census<'a> {
-    pub id: &'a str,
+    pub id: Option<&'a str>,
     /// An upper estimate of the memory needed to decode the request and build its maze.
     pub bytes: usize,
     move_sets: usize,
@@ -78,7 +78,7 @@ impl<'a> Census<'a> {
         each_field(request, |number, value| {
             match number {
                 ID => {
-                    census.id = std::str::from_utf8(value).unwrap_or_default();
+                    census.id = std::str::from_utf8(value).ok();
                     census.bytes += value.len() * BYTES_A_TEXT_BYTE;
                 }
                 MAZE => census.count_maze(value)?,

@@ -28,8 +28,14 @@ pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("desc
 pub(crate) mod http2 {
     /// Unread bytes that one stream may hold.
     pub const STREAM_WINDOW: u32 = 64 << 10;
+    /// The largest frame, which is 16 KiB by default.
+    #[cfg(feature = "server")]
+    pub const FRAME: u32 = 256 << 10;
     pub const STREAMS_A_CONNECTION: u32 = 32;
     /// The `h2` crate closes a connection whose unread small frames, at 256 bytes each, pass half of
     /// this window. At this size they cannot, even with every stream stalled. It is never filled.
     pub const CONNECTION_WINDOW: u32 = 128 * STREAM_WINDOW * STREAMS_A_CONNECTION;
+    /// Within one process there is no stranger to guard against, and larger steps save wake-ups.
+    #[cfg(feature = "server")]
+    pub const PIPE_WINDOW: u32 = 1 << 20;
 }

@@ -155,7 +155,7 @@ fn respond(
 ) -> Result<Reply, Stop> {
     let limits = &call.state.limits;
     let census = Census::take(message).ok_or_else(|| not_protobuf("it is not protobuf"))?;
-    census.id.clone_into(id);
+    id.extend(census.id);
     supervisor.refusal()?;
     census.check(ListLimits { cycle: limits.max_cycle, wall_groups: limits.max_wall_groups })?;
     let (needed, (memory_limit, flag)) = (held + census.bytes, limits.solve_memory());

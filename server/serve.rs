@@ -34,6 +34,7 @@ fn builder() -> Server {
         .initial_stream_window_size(http2::STREAM_WINDOW)
         .initial_connection_window_size(http2::CONNECTION_WINDOW)
         .max_concurrent_streams(http2::STREAMS_A_CONNECTION)
+        .max_frame_size(http2::FRAME)
         .http2_adaptive_window(Some(false))
 }
 
@@ -145,13 +146,14 @@ impl Embedded {
         let (pipes, mut receiver) = mpsc::unbounded_channel();
         let incoming = stream::poll_fn(move |context| receiver.poll_recv(context))
             .map(Ok::<_, std::io::Error>);
-        tokio::spawn(builder().serve_with_incoming(SolverService(Arc::new(state)), incoming));
+        let builder = builder().initial_stream_window_size(http2::PIPE_WINDOW);
+ tokio::spawn(builder.serve_with_incoming(SolverService(Arc::new(state)), incoming));
         Self { pipes }
     }
 
     /// A new connection to the service.
     pub fn connect(&self) -> DuplexStream {
-        let (ours, theirs) = tokio::io::duplex(4 * http2::STREAM_WINDOW as usize);
+        let (ours, theirs) = tokio::io::duplex(http2::PIPE_WINDOW as usize);
         // If the service has stopped, the caller sees a closed pipe.
         let _ = self.pipes.send(ours);
         theirs

@@ -64,6 +64,7 @@ impl<'a> Meter<'a> {
     }
 
     /// `length` copies of `value`, paid for first.
+    #[inline(always)]
     pub fn filled<T: Clone>(&mut self, value: T, length: usize) -> Result<Vec<T>, SolveError> {
         let bytes = length.saturating_mul(size_of::<T>());
         self.reserve(bytes)?;

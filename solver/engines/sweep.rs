@@ -182,11 +182,16 @@ impl<S: Simd> Planes<S> {
     }
 
     /// Whether no addition can have saturated, so that unreached means unreachable.
+    #[inline(always)]
     fn stayed_in_range(&self, maze: &Maze) -> bool {
-        let values = self.vectors.chunks_exact(self.stride).flat_map(|row| &row[self.width..]);
-        let reached =
-            values.flat_map(|vector| vector.as_slice()).map(|value| value.wrapping_add(1));
-        u32::from(reached.max().unwrap_or(0)) + maze.terrain().dearest <= u32::from(UNREACHED)
+        // Unreached wraps round to zero.
+        let mut highest = self.vectors[0] & 0;
+        for row in self.vectors.chunks_exact(self.stride) {
+            for &values in &row[self.width..] {
+                highest = highest.max(values + 1);
+            }
+        }
+        u32::from(highest.reduce_max()) + maze.terrain().dearest <= u32::from(UNREACHED)
     }
 }
 

@@ -66,7 +66,7 @@ impl Area {
     }
 
     /// The smallest rectangle that holds all of `cells`.
-    pub(super) fn around(cells: &[Cell]) -> Option<Self> {
+    pub(crate) fn around(cells: &[Cell]) -> Option<Self> {
         let rows = cells.iter().map(|cell| cell.row);
         let columns = cells.iter().map(|cell| cell.column);
         let (top, left) = (rows.clone().min()?, columns.clone().min()?);

@@ -28,6 +28,15 @@ impl TurnOrder {
             Self::Simultaneous | Self::SimultaneousAllowSwap => MoveSet::default(),
         }
     }
+
+    /// The moves that one wall may bar and another not, depending on their drifts.
+    #[inline]
+    pub(crate) fn barred_selectively(self) -> MoveSet {
+        match self {
+            Self::Simultaneous => MoveSet::STRAIGHT.union(MoveSet::DIAGONAL),
+            Self::WalkerFirst | Self::SimultaneousAllowSwap => MoveSet::default(),
+        }
+    }
 }
 
 /// Whether a diagonal move may brush past a fixed wall.

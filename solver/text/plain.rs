@@ -36,12 +36,35 @@ pub(super) fn board_word(cells: &[u8]) -> Option<u64> {
 /// Reads a line of exactly `costs.len()` costs, each -1 or up to seven digits, between spaces.
 /// Returns the length of the line. On `None`, `costs` holds garbage.
 pub(super) fn cost_row(text: &[u8], costs: &mut [i32]) -> Option<usize> {
-    dispatch!(Level::new(), simd => cost_row_with(simd, text, costs))
+    dispatch!(Level::new(), simd => short_cost_row(simd, text, costs).or_else(
+        #[inline(always)]
+        || scan_row(simd, text, costs, cost_ending)
+    ))
+}
+
+/// For costs of up to three digits: notes each one's last four bytes, then converts them in vectors.
+#[inline(always)]
+fn short_cost_row<S: Simd>(simd: S, text: &[u8], costs: &mut [i32]) -> Option<usize> {
+    let length = scan_row(simd, text, costs, |bytes| ((bytes >> 32) as i32, true))?;
+    let mut is_plain = true;
+    for cost in costs {
+        let [before, hundreds, tens, units] = [0, 8, 16, 24].map(|shift| *cost >> shift & 0xff);
+        let is_digit = |byte: i32| byte >= i32::from(b'0');
+        let (has_tens, has_hundreds) = (is_digit(tens), is_digit(tens) & is_digit(hundreds));
+        let digit = |byte: i32, is_there: bool| if is_there { byte & 0x0f } else { 0 };
+        let value = digit(units, true) + 10 * digit(tens, has_tens) + 100 * digit(hundreds, has_hundreds);
+        let gap = if has_hundreds { before } else if has_tens { hundreds } else { tens };
+        let is_wall = (*cost >> 16 == i32::from(u16::from_le_bytes(*b"-1"))) & (hundreds <= i32::from(b' '));
+        is_plain &= is_wall | (is_digit(units) & (gap <= i32::from(b' ')));
+        *cost = if is_wall { Maze::WALL } else { value };
+    }
+    is_plain.then_some(length)
 }
 
 /// Finds the ends of numbers 64 bytes at a time, so that no number waits for the one before it.
+/// `convert` is given the eight bytes with which each number ends.
 #[inline(always)]
-fn cost_row_with<S: Simd>(simd: S, text: &[u8], costs: &mut [i32]) -> Option<usize> {
+fn scan_row<S: Simd>(simd: S, text: &[u8], costs: &mut [i32], convert: impl Fn(u64) -> (i32, bool)) -> Option<usize> {
     // Each block comes with the eight bytes before it, since a number is read back from its end.
     let mut padded;
     let (mut count, mut after_number) = (0, 0);
@@ -71,7 +94,7 @@ fn cost_row_with<S: Simd>(simd: S, text: &[u8], costs: &mut [i32]) -> Option<usi
         for cost in costs.get_mut(count..count + found)? {
             let end = ends.trailing_zeros() as usize % 64;
             ends &= ends - 1;
-            let (value, is_cost) = cost_ending(u64::from_le_bytes(*window[end..].first_chunk()?));
+            let (value, is_cost) = convert(u64::from_le_bytes(*window[end..].first_chunk()?));
             *cost = value;
             is_plain &= is_cost;
         }

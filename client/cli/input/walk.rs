@@ -15,15 +15,15 @@ const ANSWER_ENDINGS: [&str; 5] = ["out", "ans", "a", "OUT", "ANS"];
 
 /// Runs of digits compare as numbers, so that `2.in` comes before `10.in`.
 fn natural_order(a: &OsStr, b: &OsStr) -> Ordering {
-    fn parts(name: &OsStr) -> impl Iterator<Item = (u8, usize, &[u8])> {
+    fn parts(name: &OsStr) -> impl Iterator<Item = (u8, usize, Option<&[u8]>)> {
         let runs =
             name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         runs.map(|run| match run[0] {
             b'0'..=b'9' => {
                 let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
-                (b'0', digits.len(), digits)
+                (b'0', digits.len(), Some(digits))
             }
-            other => (other.to_ascii_lowercase(), 0, &[][..]),
+            other => (other.to_ascii_lowercase(), 0, None),
         })
     }
     parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
@@ -31,10 +31,9 @@ fn natural_order(a: &OsStr, b: &OsStr) -> Ordering {
 
 /// Every file under `folder` that is not hidden, in natural order.
 pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, (PathBuf, String)>> {
-    // Siblings share all but their names, and whole paths are quicker to get at.
     let walk = WalkDir::new(folder)
         .follow_links(true)
-        .sort_by(|a, b| natural_order(a.path().as_os_str(), b.path().as_os_str()));
+        .sort_by(|a, b| natural_order(a.file_name(), b.file_name()));
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };

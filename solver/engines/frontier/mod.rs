@@ -7,7 +7,12 @@
 //! Once the rules repeat, the frontier is sifted once a period: a cell that it held a whole number
 //! of periods ago can lead nowhere new, and is dropped. Each sifting then either sees a new cell or
 //! empties the frontier, which proves that there is no route.
+//!
+//! On a large grid, a route that is hardly longer than the straight line is looked for first. Cells
+//! too far from every goal to meet that deadline are left out, so the frontier stays a small patch.
+//! Any route found so is the earliest; finding none proves nothing, and the deadline is put back.
 
+mod deadline;
 mod history;
 mod plane;
 mod strips;
@@ -15,6 +20,7 @@ mod word;
 
 use fearless_simd::{Level, dispatch};
 
+use self::deadline::Deadline;
 use self::strips::Strips;
 use self::word::Word;
 use super::{Attempt, Found};
@@ -65,8 +71,19 @@ pub(super) fn search(
     if Word::holds(maze) {
         return run(Word::new(maze), maze, with_route, meter);
     }
-    let strips = Strips::new(maze, meter)?;
-    dispatch!(level(), _ => run(strips, maze, with_route, meter))
+    let level = level();
+    let mut attempt = |deadline| {
+        meter.scoped(|meter| {
+            let strips = Strips::new(maze, deadline, meter)?;
+            dispatch!(level, _ => run(strips, maze, with_route, meter))
+        })
+    };
+    for deadline in Deadline::worth_trying(maze) {
+        if let found @ Attempt::Answered(Some(_)) = attempt(Some(deadline))? {
+            return Ok(found);
+        }
+    }
+    attempt(None)
 }
 
 #[inline(always)]

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::deadline::Deadline;
 use super::history::History;
 use super::plane::{BLOCK, Layout, Plane};
 use super::{Frontier, step_back};
@@ -22,6 +23,7 @@ const HEAD_START: usize = 1 << 18;
 pub(super) struct Strips<'a> {
     maze: &'a Maze,
     layout: Layout,
+    deadline: Option<Deadline>,
     frontier: Plane,
     /// The frontier before, to be overwritten by the one after.
     spare: Plane,
@@ -45,7 +47,7 @@ pub(super) struct Strips<'a> {
 }
 
 impl<'a> Strips<'a> {
-    pub fn new(maze: &'a Maze, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(maze: &'a Maze, deadline: Option<Deadline>, meter: &mut Meter) -> Result<Self, SolveError> {
         let layout = Layout::of(maze);
         let mut frontier = Plane::empty(layout, meter)?;
         let start = maze.start();
@@ -54,6 +56,7 @@ impl<'a> Strips<'a> {
         Ok(Self {
             maze,
             layout,
+ deadline,
             frontier,
             spare: Plane::empty(layout, meter)?,
             free: free_cells(maze, layout, meter)?,
@@ -63,7 +66,7 @@ impl<'a> Strips<'a> {
             oncoming: Vec::new(),
             scratch: meter.filled(0, 2 * layout.stride)?,
             history: History::new(layout.strips),
-            frame_interval: (layout.rows * layout.strips / 256).clamp(1, 32),
+            frame_interval: (deadline.map_or(layout.rows * layout.strips, Deadline::words) / 256).clamp(1, 32),
             lead: HEAD_START as isize,
         })
     }
@@ -94,8 +97,13 @@ impl<'a> Strips<'a> {
         let stamps = self.blocking.len() + self.oncoming.len();
         let mut total = 0;
         for strip in 0..self.layout.strips {
-            let (rows, stale) =
-                (self.frontier.reach(strip), self.spare.extents[strip].rows.clone());
+            let (mut rows, stale) = (self.frontier.reach(strip), self.spare.extents[strip].rows.clone());
+            if rows.is_empty() && stale.is_empty() {
+                continue;
+            }
+            if let Some(deadline) = self.deadline {
+                rows = deadline.clip(tick + 1, strip, rows);
+            }
             if !stale.is_empty() && (stale.start < rows.start || stale.end > rows.end) {
                 let occupied = self.spare.occupied(strip);
                 self.spare.words[occupied].fill(0);

@@ -16,6 +16,8 @@ pub(super) struct Word<'a> {
     free: u64,
     goals: u64,
     pictures: [u64; KEPT_PICTURES],
+    /// The cells that walls cover at the frontier's tick.
+    covered: u64,
     frontier: u64,
     sifted: u64,
     history: Vec<u64>,
@@ -38,8 +40,9 @@ impl<'a> Word<'a> {
         for (picture, group) in pictures.iter_mut().zip(maze.wall_groups()) {
             *picture = group.packed(columns);
         }
-        Self {
+        let mut word = Self {
             maze,
+ covered: 0,
             columns,
             first_column: FIRST_COLUMNS[columns as usize],
             free,
@@ -48,7 +51,9 @@ impl<'a> Word<'a> {
             frontier: bit(maze.start(), columns),
             sifted: 0,
             history: Vec::new(),
-        }
+        };
+        word.covered = word.covered_at(maze.start_tick().into(), |_| true);
+ word
     }
 
     /// `cells` after `step`. What leaves by the bottom may linger in the spare bits.
@@ -67,9 +72,37 @@ impl<'a> Word<'a> {
         }
     }
 
+    /// The cells that are covered at `tick` by walls whose drift then `is_wanted`.
+    #[inline(always)]
+    fn covered_at(&self, tick: u64, is_wanted: impl Fn(Move) -> bool) -> u64 {
+        let mut covered = 0;
+        for (number, group) in self.maze.wall_groups().iter().enumerate() {
+            if let Some(walls) = group.at(tick).filter(|walls| is_wanted(walls.drift)) {
+                let picture = self.pictures.get(number).copied().unwrap_or_else(|| group.packed(self.columns));
+                covered |= self.covered_by(picture, walls);
+            }
+        }
+        covered
+    }
+
+    /// The cells that `moves` reach, where something may bar one of them and not another.
+    #[inline(never)]
+    fn reached_one_by_one(&self, moves: MoveSet, tick: u64) -> u64 {
+        let mut reached = 0;
+        for step in moves.iter() {
+            let mut from = self.frontier;
+            for side in self.maze.corner_rule().sides(step).into_iter().flatten() {
+                from &= self.shift(self.free, side.opposite());
+            }
+            let bars = |drift| self.maze.turn_order().barred_by(drift).contains(step);
+            reached |= self.shift(from, step) & !self.covered_at(tick, bars);
+        }
+        reached
+    }
+
     /// The cells that `walls`, of which `picture` is one copy, cover.
     #[inline(always)]
-    fn covered(&self, picture: u64, walls: Placement) -> u64 {
+    fn covered_by(&self, picture: u64, walls: Placement) -> u64 {
         let columns = i64::from(self.columns);
         let mut covered = 0;
         walls.for_each_copy(|patch| {
@@ -131,43 +164,24 @@ impl Frontier for Word<'_> {
         let maze = self.maze;
         meter.spend(1 + maze.wall_groups().len())?;
         let moves = maze.moves_at(tick);
-        let mut open = self.free;
-        // The moves that something bars from cells that other moves may enter, and those cells.
-        let mut guarded = maze.corner_bound_moves();
-        let mut barred = [0; Move::ALL.len()];
-        for (number, group) in maze.wall_groups().iter().enumerate() {
-            let picture = match self.pictures.get(number) {
-                Some(&picture) => picture,
-                None => group.packed(self.columns),
-            };
-            if let Some(walls) = group.at(tick + 1) {
-                open &= !self.covered(picture, walls);
-            }
-            let Some(walls) = group.at(tick) else { continue };
-            let steps = maze.turn_order().barred_by(walls.drift);
-            if steps == MoveSet::ALL_NINE {
-                open &= !self.covered(picture, walls);
-            } else {
-                guarded = guarded.union(steps);
-                steps.iter().for_each(|step| barred[step as usize] |= self.covered(picture, walls));
-            }
-        }
+        let (order, covered_next) = (maze.turn_order(), self.covered_at(tick + 1, |_| true));
+        let guarded = moves.intersection(maze.corner_bound_moves().union(order.barred_selectively()));
+        let barred = if order.barred_by(Move::Stay).is_empty() { 0 } else { self.covered };
 
-        let mut reached = 0;
-        let plain = moves.without(guarded);
-        for step in Move::ALL {
-            if plain.contains(step) {
-                reached |= self.shift(self.frontier, step);
-            }
+        let (plain, frontier) = (moves.without(guarded), self.frontier);
+        let [left, right] = [Move::Left, Move::Right].map(|step| self.shift(frontier, step));
+        let row = |[leftward, level, rightward]: [Move; 3]| {
+            let only = |step, cells| if plain.contains(step) { cells } else { 0 };
+            only(leftward, left) | only(level, frontier) | only(rightward, right)
+        };
+        let mut reached = row([Move::Left, Move::Stay, Move::Right])
+            | self.shift(row([Move::UpLeft, Move::Up, Move::UpRight]), Move::Up)
+            | self.shift(row([Move::DownLeft, Move::Down, Move::DownRight]), Move::Down);
+        if !guarded.is_empty() {
+            meter.spend(4 * maze.wall_groups().len())?;
+            reached |= self.reached_one_by_one(guarded, tick);
         }
-        for step in moves.intersection(guarded).iter() {
-            let mut from = self.frontier;
-            for side in maze.corner_rule().sides(step).into_iter().flatten() {
-                from &= self.shift(self.free, side.opposite());
-            }
-            reached |= self.shift(from, step) & !barred[step as usize];
-        }
-        self.frontier = reached & open;
+        (self.frontier, self.covered) = (reached & self.free & !barred & !covered_next, covered_next);
         Ok(true)
     }
 

@@ -1,0 +1,51 @@
+//! A guess at the tick by which a goal is reached, and the cells that can still meet it.
+
+use std::ops::Range;
+
+use crate::solver::model::STRIP;
+use crate::solver::{Area, Maze, MoveSet};
+
+/// The ticks that the first guess allows beyond a straight line. Each next allows four times more.
+const FIRST_SLACK: u32 = 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct Deadline {
+    tick: u64,
+    slack: u32,
+    /// The smallest rectangle around the goals.
+    goals: Area,
+}
+
+impl Deadline {
+    /// Guesses that are cheap beside the full search, the earliest first.
+    pub fn worth_trying(maze: &Maze) -> impl Iterator<Item = Self> {
+        // The distance below assumes diagonal moves. Without them it is too weak a bound to help.
+        let has_diagonals = !maze.all_moves().intersection(MoveSet::DIAGONAL).is_empty();
+        let goals = Area::around(maze.goals()).filter(|_| has_diagonals);
+        goals.into_iter().flat_map(move |goals| {
+            let outside = |at: u32, first: u32, size: u32| at.abs_diff(at.clamp(first, first + size - 1));
+            let start = maze.start();
+            let distance = outside(start.row, goals.top, goals.rows).max(outside(start.column, goals.left, goals.columns));
+            let slacks = std::iter::successors(Some(FIRST_SLACK), |slack| slack.checked_mul(4));
+            slacks.take_while(move |&slack| slack <= distance.min(maze.rows()) / 4).map(move |slack| {
+                Self { tick: u64::from(maze.start_tick()) + u64::from(distance + slack), slack, goals }
+            })
+        })
+    }
+
+    /// About how many words a frontier has.
+    pub fn words(self) -> usize {
+        self.slack as usize * (2 + self.slack as usize / STRIP)
+    }
+
+    /// Those `rows` of `strip` from which, at `tick`, a goal may still be reached in time.
+    #[inline(always)]
+    pub fn clip(self, tick: u64, strip: usize, rows: Range<usize>) -> Range<usize> {
+        let Some(moves) = self.tick.checked_sub(tick) else { return 0..0 };
+        let near = |first: u32, size: u32| (first as usize).saturating_sub(moves as usize)..(first + size) as usize + moves as usize;
+        let (near_rows, near_columns) = (near(self.goals.top, self.goals.rows), near(self.goals.left, self.goals.columns));
+        let (top, bottom) = (rows.start.max(near_rows.start), rows.end.min(near_rows.end));
+        let is_near = strip * STRIP < near_columns.end && near_columns.start < (strip + 1) * STRIP;
+        if is_near && top < bottom { top..bottom } else { 0..0 }
+    }
+}
