@@ -147,7 +147,7 @@ impl Embedded {
         let incoming = stream::poll_fn(move |context| receiver.poll_recv(context))
             .map(Ok::<_, std::io::Error>);
         let builder = builder().initial_stream_window_size(http2::PIPE_WINDOW);
- tokio::spawn(builder.serve_with_incoming(SolverService(Arc::new(state)), incoming));
+        tokio::spawn(builder.serve_with_incoming(SolverService(Arc::new(state)), incoming));
         Self { pipes }
     }
 

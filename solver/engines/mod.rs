@@ -45,8 +45,8 @@ pub(super) fn search(
     let attempt = meter.scoped(|meter| {
         if frontier::suits(maze) {
             frontier::search(maze, with_route, Level::new, meter)
-        } else if !with_route && sweep::suits(maze) {
-            sweep::search(maze, Level::new(), meter)
+        } else if sweep::suits(maze) {
+            sweep::search(maze, with_route, meter)
         } else {
             Ok(Attempt::Declined)
         }

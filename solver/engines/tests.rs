@@ -100,17 +100,28 @@ fn compare(spec: &Spec, tally: &mut Tally) {
                 check("frontier", with_route, found.as_ref());
                 routes.push(found);
             }
-            if !with_route
-                && sweep::accepts(&maze)
-                && let Attempt::Answered(found) = sweep::search(&maze, level, meter).unwrap()
-            {
-                check("sweep", false, found.as_ref());
-            }
         }
         assert!(
             routes.windows(2).all(|pair| pair[0] == pair[1]),
             "the CPU changed the route: {spec:?}"
         );
+
+        // The lowest tiles put borders into the smallest mazes.
+        for height in [sweep::HEIGHTS[0], sweep::HEIGHTS[1], 1, 2]
+            .into_iter()
+            .filter(|_| sweep::accepts(&maze))
+        {
+            let attempt =
+                |level| sweep::search_with(&maze, with_route, height, level, meter).unwrap();
+            let attempts: Vec<Attempt> = levels().into_iter().map(attempt).collect();
+            assert!(
+                attempts.windows(2).all(|pair| pair[0] == pair[1]),
+                "the CPU changed the route: {spec:?}"
+            );
+            if let Attempt::Answered(found) = &attempts[0] {
+                check("sweep", with_route, found.as_ref());
+            }
+        }
     }
 }
 
@@ -162,6 +173,35 @@ fn wide_weighted_mazes_with_moving_walls() {
 #[test]
 fn wide_mazes_of_equal_cost() {
     compare_many(WIDE, Costs::Equal, 0..=3, 80).assert_both_answers_from(&["fifo", "frontier"]);
+}
+
+/// Several tiles of the sweeps each way, against the queue, which the naive solver has vouched for.
+#[test]
+fn sweeps_agree_with_the_queue_across_many_tiles() {
+    let mut answered = 0;
+    for seed in 0..80 {
+        let spec =
+            Recipe { rows: 100..=300, columns: 250..=400, costs: Costs::Varied, groups: 0..=0 }
+                .spec(seed);
+        let (maze, mut overseer) = (spec.maze(), Unlimited);
+        let meter = &mut Meter::new(&mut overseer);
+        if sweep::accepts(&maze)
+            && !maze.is_start_blocked()
+            && let Attempt::Answered(found) = sweep::search(&maze, true, meter).unwrap()
+        {
+            let by_queue = queue::search(&maze, false, meter).unwrap();
+            assert_eq!(
+                found.as_ref().map(|found| found.cost),
+                by_queue.map(|found| found.cost),
+                "seed {seed}"
+            );
+            if let Some(found) = found {
+                assert_eq!(spec.naive_replay(&found.moves), Ok((found.cost, true)), "seed {seed}");
+                answered += 1;
+            }
+        }
+    }
+    assert!(answered >= 10, "only {answered} were answered");
 }
 
 /// Large enough that the frontiers keep only some frames, and must work out the rest again.
@@ -229,7 +269,8 @@ fn checked_routes_get_the_naive_verdict() {
 fn sweeps_hand_over_rather_than_saturate() {
     let costs = vec![30_000, 30_000, 30_000, 30_000, 5];
     let maze = Maze::builder(1, 5).costs(costs).start((0, 0)).goal((0, 4)).build().unwrap();
-    let attempt = sweep::search(&maze, Level::new(), &mut Meter::new(&mut Unlimited));
+    let attempt =
+        sweep::search_with(&maze, false, 7, Level::new(), &mut Meter::new(&mut Unlimited));
     assert_eq!(attempt, Ok(Attempt::Declined));
     assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(90_005));
 }

@@ -141,12 +141,15 @@ pub(super) fn parse(
     preamble: Preamble,
     max_cells: u64,
 ) -> Result<Puzzle, TextError> {
-    let first = lines.clone().next().ok_or_else(TextError::no_maze)?;
+    let plain_width = plain::board_width(lines.rest());
+    let first =
+        plain_width.and_then(|width| lines.clone().pass(width)).or_else(|| lines.clone().next());
+    let first = first.ok_or_else(TextError::no_maze)?;
     let mut board = Board {
         first,
         last: first,
         rows: 0,
-        columns: first.marks(),
+        columns: plain_width.unwrap_or_else(|| first.marks()),
         words: Vec::with_capacity(16),
         narrowest_gap: usize::MAX,
         widest_gap: (0, first, 0),

@@ -53,7 +53,7 @@ impl Puzzle {
         let mut preamble = Preamble::default();
         loop {
             let before = lines.clone();
-            if plain::starts_with_board_row(lines.rest()) {
+            if plain::board_width(lines.rest()).is_some() {
                 return falling::parse(before, preamble, max_cells);
             }
             let Some(line) = lines.next() else { return Err(preamble.no_maze()) };

@@ -7,11 +7,11 @@ use crate::solver::Maze;
 
 const BYTES: u64 = 0x0101_0101_0101_0101;
 
-/// Whether the text begins with a line of nothing but `.` and `#`.
+/// The length of the first line, if it holds nothing but `.` and `#`.
 #[inline]
-pub(super) fn starts_with_board_row(text: &[u8]) -> bool {
+pub(super) fn board_width(text: &[u8]) -> Option<usize> {
     let length = text.iter().take_while(|byte| matches!(byte, b'.' | b'#')).count();
-    length > 0 && matches!(text.get(length), None | Some(b'\n'))
+    (length > 0 && matches!(text.get(length), None | Some(b'\n'))).then_some(length)
 }
 
 /// A bit for each `#` among at most 64 `cells`. `None` if any is neither that nor `.`.
@@ -52,9 +52,17 @@ fn short_cost_row<S: Simd>(simd: S, text: &[u8], costs: &mut [i32]) -> Option<us
         let is_digit = |byte: i32| byte >= i32::from(b'0');
         let (has_tens, has_hundreds) = (is_digit(tens), is_digit(tens) & is_digit(hundreds));
         let digit = |byte: i32, is_there: bool| if is_there { byte & 0x0f } else { 0 };
-        let value = digit(units, true) + 10 * digit(tens, has_tens) + 100 * digit(hundreds, has_hundreds);
-        let gap = if has_hundreds { before } else if has_tens { hundreds } else { tens };
-        let is_wall = (*cost >> 16 == i32::from(u16::from_le_bytes(*b"-1"))) & (hundreds <= i32::from(b' '));
+        let value =
+            digit(units, true) + 10 * digit(tens, has_tens) + 100 * digit(hundreds, has_hundreds);
+        let gap = if has_hundreds {
+            before
+        } else if has_tens {
+            hundreds
+        } else {
+            tens
+        };
+        let is_wall =
+            (*cost >> 16 == i32::from(u16::from_le_bytes(*b"-1"))) & (hundreds <= i32::from(b' '));
         is_plain &= is_wall | (is_digit(units) & (gap <= i32::from(b' ')));
         *cost = if is_wall { Maze::WALL } else { value };
     }
@@ -64,7 +72,12 @@ fn short_cost_row<S: Simd>(simd: S, text: &[u8], costs: &mut [i32]) -> Option<us
 /// Finds the ends of numbers 64 bytes at a time, so that no number waits for the one before it.
 /// `convert` is given the eight bytes with which each number ends.
 #[inline(always)]
-fn scan_row<S: Simd>(simd: S, text: &[u8], costs: &mut [i32], convert: impl Fn(u64) -> (i32, bool)) -> Option<usize> {
+fn scan_row<S: Simd>(
+    simd: S,
+    text: &[u8],
+    costs: &mut [i32],
+    convert: impl Fn(u64) -> (i32, bool),
+) -> Option<usize> {
     // Each block comes with the eight bytes before it, since a number is read back from its end.
     let mut padded;
     let (mut count, mut after_number) = (0, 0);

@@ -23,13 +23,22 @@ impl Deadline {
         let has_diagonals = !maze.all_moves().intersection(MoveSet::DIAGONAL).is_empty();
         let goals = Area::around(maze.goals()).filter(|_| has_diagonals);
         goals.into_iter().flat_map(move |goals| {
-            let outside = |at: u32, first: u32, size: u32| at.abs_diff(at.clamp(first, first + size - 1));
+            let outside =
+                |at: u32, first: u32, size: u32| at.abs_diff(at.clamp(first, first + size - 1));
             let start = maze.start();
-            let distance = outside(start.row, goals.top, goals.rows).max(outside(start.column, goals.left, goals.columns));
+            let distance = outside(start.row, goals.top, goals.rows).max(outside(
+                start.column,
+                goals.left,
+                goals.columns,
+            ));
             let slacks = std::iter::successors(Some(FIRST_SLACK), |slack| slack.checked_mul(4));
-            slacks.take_while(move |&slack| slack <= distance.min(maze.rows()) / 4).map(move |slack| {
-                Self { tick: u64::from(maze.start_tick()) + u64::from(distance + slack), slack, goals }
-            })
+            slacks.take_while(move |&slack| slack <= distance.min(maze.rows()) / 4).map(
+                move |slack| Self {
+                    tick: u64::from(maze.start_tick()) + u64::from(distance + slack),
+                    slack,
+                    goals,
+                },
+            )
         })
     }
 
@@ -42,8 +51,12 @@ impl Deadline {
     #[inline(always)]
     pub fn clip(self, tick: u64, strip: usize, rows: Range<usize>) -> Range<usize> {
         let Some(moves) = self.tick.checked_sub(tick) else { return 0..0 };
-        let near = |first: u32, size: u32| (first as usize).saturating_sub(moves as usize)..(first + size) as usize + moves as usize;
-        let (near_rows, near_columns) = (near(self.goals.top, self.goals.rows), near(self.goals.left, self.goals.columns));
+        let near = |first: u32, size: u32| {
+            (first as usize).saturating_sub(moves as usize)
+                ..(first + size) as usize + moves as usize
+        };
+        let (near_rows, near_columns) =
+            (near(self.goals.top, self.goals.rows), near(self.goals.left, self.goals.columns));
         let (top, bottom) = (rows.start.max(near_rows.start), rows.end.min(near_rows.end));
         let is_near = strip * STRIP < near_columns.end && near_columns.start < (strip + 1) * STRIP;
         if is_near && top < bottom { top..bottom } else { 0..0 }

@@ -47,7 +47,11 @@ pub(super) struct Strips<'a> {
 }
 
 impl<'a> Strips<'a> {
-    pub fn new(maze: &'a Maze, deadline: Option<Deadline>, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(
+        maze: &'a Maze,
+        deadline: Option<Deadline>,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
         let layout = Layout::of(maze);
         let mut frontier = Plane::empty(layout, meter)?;
         let start = maze.start();
@@ -56,7 +60,7 @@ impl<'a> Strips<'a> {
         Ok(Self {
             maze,
             layout,
- deadline,
+            deadline,
             frontier,
             spare: Plane::empty(layout, meter)?,
             free: free_cells(maze, layout, meter)?,
@@ -66,7 +70,8 @@ impl<'a> Strips<'a> {
             oncoming: Vec::new(),
             scratch: meter.filled(0, 2 * layout.stride)?,
             history: History::new(layout.strips),
-            frame_interval: (deadline.map_or(layout.rows * layout.strips, Deadline::words) / 256).clamp(1, 32),
+            frame_interval: (deadline.map_or(layout.rows * layout.strips, Deadline::words) / 256)
+                .clamp(1, 32),
             lead: HEAD_START as isize,
         })
     }
@@ -97,7 +102,8 @@ impl<'a> Strips<'a> {
         let stamps = self.blocking.len() + self.oncoming.len();
         let mut total = 0;
         for strip in 0..self.layout.strips {
-            let (mut rows, stale) = (self.frontier.reach(strip), self.spare.extents[strip].rows.clone());
+            let (mut rows, stale) =
+                (self.frontier.reach(strip), self.spare.extents[strip].rows.clone());
             if rows.is_empty() && stale.is_empty() {
                 continue;
             }

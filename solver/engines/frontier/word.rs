@@ -42,7 +42,7 @@ impl<'a> Word<'a> {
         }
         let mut word = Self {
             maze,
- covered: 0,
+            covered: 0,
             columns,
             first_column: FIRST_COLUMNS[columns as usize],
             free,
@@ -53,7 +53,7 @@ impl<'a> Word<'a> {
             history: Vec::new(),
         };
         word.covered = word.covered_at(maze.start_tick().into(), |_| true);
- word
+        word
     }
 
     /// `cells` after `step`. What leaves by the bottom may linger in the spare bits.
@@ -78,7 +78,11 @@ impl<'a> Word<'a> {
         let mut covered = 0;
         for (number, group) in self.maze.wall_groups().iter().enumerate() {
             if let Some(walls) = group.at(tick).filter(|walls| is_wanted(walls.drift)) {
-                let picture = self.pictures.get(number).copied().unwrap_or_else(|| group.packed(self.columns));
+                let picture = self
+                    .pictures
+                    .get(number)
+                    .copied()
+                    .unwrap_or_else(|| group.packed(self.columns));
                 covered |= self.covered_by(picture, walls);
             }
         }
@@ -165,7 +169,8 @@ impl Frontier for Word<'_> {
         meter.spend(1 + maze.wall_groups().len())?;
         let moves = maze.moves_at(tick);
         let (order, covered_next) = (maze.turn_order(), self.covered_at(tick + 1, |_| true));
-        let guarded = moves.intersection(maze.corner_bound_moves().union(order.barred_selectively()));
+        let guarded =
+            moves.intersection(maze.corner_bound_moves().union(order.barred_selectively()));
         let barred = if order.barred_by(Move::Stay).is_empty() { 0 } else { self.covered };
 
         let (plain, frontier) = (moves.without(guarded), self.frontier);
@@ -181,7 +186,8 @@ impl Frontier for Word<'_> {
             meter.spend(4 * maze.wall_groups().len())?;
             reached |= self.reached_one_by_one(guarded, tick);
         }
-        (self.frontier, self.covered) = (reached & self.free & !barred & !covered_next, covered_next);
+        (self.frontier, self.covered) =
+            (reached & self.free & !barred & !covered_next, covered_next);
         Ok(true)
     }
 

@@ -1,0 +1,102 @@
+//! Walks back from a goal through settled costs, by moves that account for them exactly.
+
+use std::collections::{HashMap, VecDeque};
+
+use foldhash::fast::RandomState;
+
+use super::{Halt, Sweeps};
+use crate::solver::meter::Meter;
+use crate::solver::{Cell, Move, SolveError};
+
+/// The work of looking back from one state.
+const WORK: usize = 8;
+
+/// A cell, and the phase of the move that is made from it.
+type State = (Cell, usize);
+
+impl Sweeps<'_> {
+    /// The moves onto `state` from states that cost exactly `cost`.
+    #[inline]
+    fn ways_into(&self, (cell, phase): State, cost: u64) -> impl Iterator<Item = (Move, State)> {
+        let cycle = self.maze.move_cycle();
+        let phase = phase.checked_sub(1).unwrap_or(cycle.len() - 1);
+        let ways =
+            cycle[phase].iter().map(move |step| (step, (cell.after(step.opposite()), phase)));
+        ways.filter(move |&(_, (from, _))| {
+            self.maze.contains(from) && self.cost(from, phase) == Some(cost)
+        })
+    }
+}
+
+/// The moves of a route that costs `best`.
+pub(super) fn route(sweeps: &mut Sweeps, best: u64, meter: &mut Meter) -> Result<Vec<Move>, Halt> {
+    let maze = sweeps.maze;
+    let start = (maze.start(), maze.phase_at(maze.start_tick().into()));
+    let mut ends = maze
+        .goals()
+        .iter()
+        .flat_map(|&goal| (0..maze.move_cycle().len()).map(move |phase| (goal, phase)));
+    let mut state = ends
+        .find(|&(goal, phase)| sweeps.cost(goal, phase) == Some(best))
+        .ok_or(SolveError::FailedReplay)?;
+    let (mut moves, mut cost) = (Vec::new(), best);
+    while state != start {
+        meter.spend(WORK)?;
+        meter.make_room(&mut moves, 1)?;
+        let paid = maze.cost(state.0).unwrap_or(0);
+        if paid == 0 {
+            state = cross_free_cells(sweeps, (state, start), cost, &mut moves, meter)?;
+            continue;
+        }
+        cost -= u64::from(paid);
+        let (step, from) = sweeps.ways_into(state, cost).next().ok_or(SolveError::FailedReplay)?;
+        moves.push(step);
+        state = from;
+    }
+    moves.reverse();
+    // Over free cells, the walk may have passed another goal.
+    let mut cell = maze.start();
+    let before_goal = moves.iter().take_while(|&&step| {
+        cell = cell.after(step);
+        !maze.is_goal(cell)
+    });
+    moves.truncate(before_goal.count() + 1);
+    Ok(moves)
+}
+
+/// Over free cells the cost does not fall, so a walk back could go in circles. This searches,
+/// breadth first, for the nearest state that is the `start` or was paid for, and returns it.
+fn cross_free_cells(
+    sweeps: &mut Sweeps,
+    (end, start): (State, State),
+    cost: u64,
+    moves: &mut Vec<Move>,
+    meter: &mut Meter,
+) -> Result<State, Halt> {
+    let maze = sweeps.maze;
+    let mut onward = HashMap::<State, (Move, State), RandomState>::default();
+    let mut queue = VecDeque::from([end]);
+    let found = meter.scoped(|meter| {
+        while let Some(state) = queue.pop_front() {
+            if state == start || maze.cost(state.0) != Some(0) {
+                return Ok(state);
+            }
+            sweeps.spend(WORK, meter)?;
+            meter.reserve(4 * size_of::<(State, Move, State)>())?;
+            for (step, from) in sweeps.ways_into(state, cost).filter(|&(_, from)| from != end) {
+                onward.entry(from).or_insert_with(|| {
+                    queue.push_back(from);
+                    (step, state)
+                });
+            }
+        }
+        Err(Halt::Error(SolveError::FailedReplay))
+    })?;
+    let crossing: Vec<Move> =
+        std::iter::successors(onward.get(&found), |(_, next)| onward.get(next))
+            .map(|way| way.0)
+            .collect();
+    meter.make_room(moves, crossing.len())?;
+    moves.extend(crossing.into_iter().rev());
+    Ok(found)
+}
