@@ -101,10 +101,16 @@ fn cases(drafts: impl Iterator<Item = Draft>) -> impl Iterator<Item = (SolveRequ
     })
 }
 
-fn large(side: u32, count: usize) -> Vec<(SolveRequest, Option<u64>)> {
+/// The first `count` mazes of seed 0 that have a route.
+fn solvable(
+    count: usize,
+    draft: impl Fn(&mut Random) -> Draft,
+) -> Vec<(SolveRequest, Option<u64>)> {
     let mut random = Random(0);
-    let drafts = std::iter::repeat_with(|| Draft::impact((side, side), None, 300, 10, &mut random));
-    cases(drafts).filter(|case| case.1.is_some()).take(count).collect()
+    cases(std::iter::repeat_with(|| draft(&mut random)))
+        .filter(|case| case.1.is_some())
+        .take(count)
+        .collect()
 }
 
 /// Sends `count` of `cases`, round and round, down one stream.
@@ -197,15 +203,18 @@ fn small_stream(runtime: &Runtime) {
 }
 
 fn workers(runtime: &Runtime) {
-    let mazes = large(1000, 4);
     let [one, two] = ["1", "2"].map(|workers| Server::start(&["--workers", workers]));
-    let [one, two] = race([&mut || solve_all(runtime, &one, &mazes, 48), &mut || {
-        solve_all(runtime, &two, &mazes, 48)
-    }]);
-    println!(
-        "48 impact mazes of 1000x1000: one worker {one:.2} s, two {two:.2} s, {:.2}x",
-        one / two
-    );
+    let impact = solvable(4, |random| Draft::impact((1000, 1000), None, 300, 10, random));
+    let lanes = solvable(4, |random| Draft::lanes((1000, 1000), random));
+    for (name, mazes) in [("impact", impact), ("lanes", lanes)] {
+        let [one, two] = race([&mut || solve_all(runtime, &one, &mazes, 48), &mut || {
+            solve_all(runtime, &two, &mazes, 48)
+        }]);
+        println!(
+            "48 of {name} 1000x1000: one worker {one:.2} s, two {two:.2} s, {:.2}x",
+            one / two
+        );
+    }
 }
 
 /// The peak memory of `mazeway solve`, in MiB, once it has answered `count` boards from a pipe.
@@ -231,7 +240,10 @@ fn client_peak(count: usize) -> Option<f64> {
 }
 
 fn memory(runtime: &Runtime) {
-    let (server, mut maze) = (Server::start(&[]), large(2048, 1));
+    let (server, mut maze) = (
+        Server::start(&[]),
+        solvable(1, |random| Draft::impact((2048, 2048), None, 300, 10, random)),
+    );
     maze[0].0.include_route = true;
     solve_all(runtime, &server, &maze, 1);
     if let (Some(peak), Some(few), Some(many)) =

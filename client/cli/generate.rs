@@ -45,9 +45,9 @@ pub fn run(args: &Generate, screen: &mut Screen) -> Result<(), Stop> {
         } else {
             Ok(full_size(args, random))
         };
-        let (text, ending, answer, cost) =
-            draft.and_then(|draft| with_answer(&draft)).map_err(failed)?;
-        no_route += u64::from(cost.is_none());
+        let Pair { text, ending, answer, has_route } =
+            draft.and_then(|draft| Pair::of(&draft)).map_err(failed)?;
+        no_route += u64::from(!has_route);
         let name = folder.join(format!("{:0width$}", number + 1, width = count.to_string().len()));
         write_new(&name.with_extension(ending), &text)?;
         write_new(&name.with_extension("out"), &format!("{answer}\n"))?;
@@ -150,22 +150,31 @@ fn file_text(draft: &Draft, must_be_json: bool) -> Result<String, Box<dyn Error>
     Ok(input::to_json(&request)? + "\n")
 }
 
-/// The maze's file, that file's ending, the judge's answer and the cost.
-fn with_answer(
-    draft: &Draft,
-) -> Result<(String, &'static str, String, Option<u64>), Box<dyn Error>> {
-    if let Some(text) = draft.text() {
-        let puzzle: Puzzle = text.parse()?;
-        let outcome = Solver::new().solve(puzzle.maze())?;
-        return Ok((text, "in", puzzle.judge_answer(&outcome), outcome.cost()));
+/// A maze's file and its answer.
+struct Pair {
+    text: String,
+    ending: &'static str,
+    answer: String,
+    has_route: bool,
+}
+
+impl Pair {
+    fn of(draft: &Draft) -> Result<Self, Box<dyn Error>> {
+        if let Some(text) = draft.text() {
+            let puzzle: Puzzle = text.parse()?;
+            let outcome = Solver::new().solve(puzzle.maze())?;
+            let (answer, has_route) = (puzzle.judge_answer(&outcome), outcome.cost().is_some());
+            return Ok(Self { text, ending: "in", answer, has_route });
+        }
+        let cost = Solver::new().solve(&draft.maze()?)?.cost();
+        let answer = cost.map_or("-1".to_owned(), |cost| cost.to_string());
+        Ok(Self {
+            text: file_text(draft, true)?,
+            ending: "json",
+            answer,
+            has_route: cost.is_some(),
+        })
     }
-    let cost = Solver::new().solve(&draft.maze()?)?.cost();
-    Ok((
-        file_text(draft, true)?,
-        "json",
-        cost.map_or("-1".to_owned(), |cost| cost.to_string()),
-        cost,
-    ))
 }
 
 /// Never replaces a file with something else: it may be a test that somebody wrote.

@@ -25,11 +25,11 @@ pub(super) fn parse(
         return Err(bad_first_line(first, count, &preamble));
     }
     let (rows, columns) = size(first, max_cells)?;
-    let (ends_line, ends, costs) = if count == 2 {
+    let (ends_line, before_ends, costs) = if count == 2 {
         let line = ends_line(first, &mut lines)?;
-        (line, line.fields().skip(0), cost_rows(line, &mut lines, rows, columns)?)
+        (line, 0, cost_rows(line, &mut lines, rows, columns)?)
     } else {
-        (first, first.fields().skip(2), one_line_costs(first, count, rows, columns)?)
+        (first, 2, one_line_costs(first, count, rows, columns)?)
     };
     expect_end(lines.clone(), |line| {
         let begins_maze = line.fields().count() == 2 && lines_begin_maze(lines.clone());
@@ -41,7 +41,7 @@ pub(super) fn parse(
     })?;
 
     let mut coordinates = [0; 4];
-    for (index, field) in ends.take(4).enumerate() {
+    for (index, field) in ends_line.fields().skip(before_ends).take(4).enumerate() {
         coordinates[index] = coordinate(ends_line, field, index, [rows, columns][index % 2])?;
     }
     let maze = Maze::builder(rows as u32, columns as u32)

@@ -95,7 +95,7 @@ async fn a_batch_answers_each_request_once_and_in_order_whatever_its_lane() {
             5 => with_cost(slow()),
             _ if number % 1000 == 7 => with_cost(uniform(300, 1 + number)),
             _ if number % 500 == 9 => with_cost((long_route(300_000), 300_000)),
-            _ if number % 13 == 0 => (SolveRequest::from_text("?"), Err(Reason::BadText)),
+            _ if number.is_multiple_of(13) => (SolveRequest::from_text("?"), Err(Reason::BadText)),
             _ => with_cost((costing(number % 90), number % 90)),
         }
     };

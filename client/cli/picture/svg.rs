@@ -88,8 +88,8 @@ impl Canvas<'_> {
         self.ground()?;
         self.moving_walls()?;
         self.ends()?;
-        self.route()?;
         self.walker()?;
+        self.route()?;
         writeln!(self.svg, "</g>\n</svg>")
     }
 
@@ -245,7 +245,7 @@ impl Canvas<'_> {
         let mode = if self.scene.maze.has_moving_walls() { "discrete" } else { "linear" };
         let across = self.animation("cx", mode, |frame| centre(route[frame]).0.to_string());
         let down = self.animation("cy", mode, |frame| centre(route[frame]).1.to_string());
-        let radius = if self.is_legible() { 2.7 } else { 6.0 };
+        let radius = if self.is_legible() { 3.0 } else { 6.0 };
         writeln!(
             self.svg,
             r##"<circle cx="{x}" cy="{y}" r="{radius}" fill="#ffc928" stroke="#222" stroke-width=".5">{across}{down}</circle>"##

@@ -256,7 +256,7 @@ impl Frontier for Strips<'_> {
     #[inline(always)]
     fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool, SolveError> {
         self.lead -= self.make_moves(tick, meter)? as isize;
-        if tick % AUDIT_TICKS != 0 {
+        if !tick.is_multiple_of(AUDIT_TICKS) {
             return Ok(true);
         }
         let queue_work = self.frontier.count() * AUDIT_TICKS as usize * WORDS_A_STATE;
@@ -266,7 +266,7 @@ impl Frontier for Strips<'_> {
 
     #[inline(always)]
     fn record(&mut self, moves: usize, meter: &mut Meter) -> Result<(), SolveError> {
-        if moves % self.frame_interval == 0 {
+        if moves.is_multiple_of(self.frame_interval) {
             self.history.push(&self.frontier, meter)
         } else {
             Ok(())
