@@ -61,7 +61,7 @@ impl ClientBuilder {
         self
     }
 
-    /// Adds a service in this process, which `connect` opens a pipe to.
+    /// Sets the one service in this process, which `connect` opens a pipe to.
     pub fn pipe(mut self, connect: impl Fn() -> DuplexStream + Send + Sync + 'static) -> Self {
         self.pipe = Some(Arc::new(connect));
         self

@@ -10,21 +10,35 @@ pub enum ClientError {
     #[error("{0}")]
     InvalidSetting(String),
     /// Every server is unreachable or busy, or refuses this client.
-    #[error("no server could be used{}", list(.failures))]
+    #[error("no server could be used: {}", list(.failures))]
     #[non_exhaustive]
     NoServer {
-        /// Each server, and how it last failed.
-        failures: Vec<(String, String)>,
+        /// One for each server.
+        failures: Vec<ServerFailure>,
     },
     /// The server gave the maze of a unary call an error.
     #[error(transparent)]
     Failed(proto::Error),
 }
 
-fn list(failures: &[(String, String)]) -> String {
-    let lines: Vec<String> =
-        failures.iter().map(|(server, cause)| format!("{server}: {cause}")).collect();
-    format!(": {}", lines.join("; "))
+/// How one server last failed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ServerFailure {
+    /// Its address, as it was given.
+    pub server: String,
+    /// What happened, for people.
+    pub cause: String,
+}
+
+impl std::fmt::Display for ServerFailure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.server, self.cause)
+    }
+}
+
+fn list(failures: &[ServerFailure]) -> String {
+    failures.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
 }
 
 /// The deepest cause of `error`, which is the one that says what happened.

@@ -37,7 +37,7 @@ use tonic::{Request, Response, Status};
 
 pub use self::batch::{Answer, Batch};
 pub use self::builder::ClientBuilder;
-pub use self::error::ClientError;
+pub use self::error::{ClientError, ServerFailure};
 use self::retry::Health;
 use crate::proto::solver_service_client::SolverServiceClient;
 use crate::proto::{

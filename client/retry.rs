@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use tonic::{Code, Status};
 
 use super::error::root_cause;
-use super::{ClientError, Connection};
+use super::{ClientError, Connection, ServerFailure};
 
 /// How long to wait after `failures` in a row.
 pub(super) fn backoff(failures: u32) -> Duration {
@@ -69,14 +69,17 @@ pub(super) fn give_up<'a>(
     connections: impl Iterator<Item = (&'a Connection, &'a Health)>,
     patience: Duration,
 ) -> Option<ClientError> {
-    let mut failures: Vec<(String, String)> = Vec::new();
+    let mut failures: Vec<ServerFailure> = Vec::new();
     for (connection, health) in connections {
         let failing = health
             .0
             .as_ref()
             .filter(|failing| failing.is_refused || failing.first.elapsed() >= patience)?;
-        if failures.iter().all(|(server, _)| **server != *connection.server) {
-            failures.push((connection.server.to_string(), failing.cause.clone()));
+        if failures.iter().all(|failure| *failure.server != *connection.server) {
+            failures.push(ServerFailure {
+                server: connection.server.to_string(),
+                cause: failing.cause.clone(),
+            });
         }
     }
     Some(ClientError::NoServer { failures })

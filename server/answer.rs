@@ -116,6 +116,10 @@ pub(super) fn attempt(
 
 /// Decompresses a message, paying as it grows.
 fn unpack(call: &Call, supervisor: &mut Supervisor, packed: &[u8]) -> Result<Vec<u8>, Stop> {
+    if call.rpc.is_unary() {
+        // Only a batch needs the id of a message that it refuses.
+        supervisor.refusal()?;
+    }
     let limit = call.state.limits.max_message_size;
     let compression =
         call.request_compression.ok_or_else(|| not_protobuf("it has no grpc-encoding"))?;

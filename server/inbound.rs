@@ -27,7 +27,7 @@ use crate::proto::{Error, Reason};
 /// Larger messages travel alone and skip the quick lane, since even reading them is not quick.
 pub(super) const SMALL_MESSAGE: usize = 128 << 10;
 const MESSAGES_A_CHUNK: usize = 512;
-/// A large message gets one stall timeout, and another for each this many bytes.
+/// A large message holds its memory while it arrives, so this much must come in each stall timeout.
 const BYTES_A_TIMEOUT: usize = 4 << 20;
 
 /// Whole messages, with their prefixes.
@@ -154,7 +154,7 @@ impl Inbound {
             }
         };
         let patience = call.state.limits.stall_timeout;
-        let deadline = Instant::now() + patience * (1 + length / BYTES_A_TIMEOUT) as u32;
+        let (mut deadline, mut milestone) = (Instant::now() + patience, BYTES_A_TIMEOUT);
         let mut message = Vec::with_capacity(length);
         let mut data = std::mem::take(&mut self.buffer).freeze();
         loop {
@@ -167,7 +167,10 @@ impl Inbound {
             if self.end.is_some() {
                 self.finish(true)?;
             }
-            let next = timeout_at(deadline.min(Instant::now() + patience), self.data()).await;
+            if message.len() >= milestone {
+                (deadline, milestone) = (Instant::now() + patience, milestone + BYTES_A_TIMEOUT);
+            }
+            let next = timeout_at(deadline, self.data()).await;
             data = next.map_err(|_| stalled("left a message unfinished", patience))?;
         }
     }

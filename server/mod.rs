@@ -1,4 +1,4 @@
-//! The gRPC service: as a program, or embedded in another process.
+//! The gRPC service, which the `mazeway-server` program runs and [`Embedded`] puts in yours.
 //!
 //! A call's bytes pass through `inbound` (framing and admission), `pipeline` (order and flow
 //! control), `lanes` (who gets a core) and `answer` (decoding, solving, encoding).
@@ -24,5 +24,6 @@ mod supervisor;
 mod tests;
 
 pub use config::StartError;
+#[doc(hidden)]
 pub use program::main;
 pub use serve::Embedded;

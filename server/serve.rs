@@ -138,7 +138,7 @@ impl Embedded {
     /// # Errors
     ///
     /// A variable that is not valid.
-    pub fn start() -> Result<Self, StartError> {
+    pub fn from_env() -> Result<Self, StartError> {
         Ok(Self::with(State::new(Limits::from_env()?)?))
     }
 

@@ -21,7 +21,7 @@ pub fn connect(service: &Service) -> Result<Client, Stop> {
         .filter(|server| !server.is_empty())
         .collect();
     if servers.is_empty() {
-        let embedded = Embedded::start().map_err(|error| Stop::Error(error.to_string()))?;
+        let embedded = Embedded::from_env().map_err(|error| Stop::Error(error.to_string()))?;
         return Ok(builder.pipe(move || embedded.connect()).build()?);
     }
     for server in servers {

@@ -20,7 +20,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use mazeway::client::ClientError;
+use mazeway::client::{ClientError, ServerFailure};
 
 use self::args::{Args, Command};
 use self::screen::Screen;
@@ -41,7 +41,7 @@ enum Status {
 #[derive(Debug)]
 enum Stop {
     Error(String),
-    NoServer(Vec<(String, String)>),
+    NoServer(Vec<ServerFailure>),
     /// Whoever reads the output has had enough.
     ClosedPipe,
     Interrupted,
@@ -99,9 +99,7 @@ pub fn main() -> ExitCode {
         Err(Stop::Interrupted) => screen.raise(Status::Interrupted),
         Err(Stop::NoServer(failures)) => {
             screen.error("no server could be used");
-            failures
-                .iter()
-                .for_each(|(server, cause)| screen.detail(&format!("{server}: {cause}")));
+            failures.iter().for_each(|failure| screen.detail(&failure.to_string()));
             screen.detail(connect::WHAT_TO_CHECK);
             screen.raise(Status::NoServer);
         }

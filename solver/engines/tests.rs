@@ -175,6 +175,38 @@ fn wide_mazes_of_equal_cost() {
     compare_many(WIDE, Costs::Equal, 0..=3, 80).assert_both_answers_from(&["fifo", "frontier"]);
 }
 
+/// Deadlines and sparse frames are chosen only for grids too large for the naive solver.
+#[test]
+fn frontiers_under_any_deadline_and_frame_interval() {
+    let (mut in_time, mut too_late) = (0, 0);
+    for seed in 0..1500 {
+        let (rows, columns) = if seed % 4 == 0 { (2..=9, 60..=135) } else { (9..=30, 2..=12) };
+        let mut spec = Recipe { rows, columns, costs: Costs::Equal, groups: 1..=3 }.spec(seed);
+        spec.costs.iter_mut().filter(|cost| **cost >= 0).for_each(|cost| *cost = 1);
+        let (maze, mut overseer) = (spec.maze(), Unlimited);
+        let Some(moves) = spec.naive_cost().filter(|&moves| moves > 0) else { continue };
+        for (slack, frame_interval) in [(0, 1), (1, 2), (3, 5), (9, 3), (40, 32)] {
+            let deadline = frontier::Deadline::new(&maze, slack);
+            let is_in_time = u64::from(spec.start_tick) + moves <= deadline.unwrap().tick;
+            let (plan, meter) =
+                (frontier::Plan { deadline, frame_interval }, &mut Meter::new(&mut overseer));
+            let Ok(Attempt::Answered(found)) =
+                frontier::search_strips(&maze, true, plan, Level::new(), meter)
+            else {
+                panic!("no answer with slack {slack}: {spec:?}");
+            };
+            let replayed = found.map(|found| (found.cost, spec.naive_replay(&found.moves)));
+            assert_eq!(
+                replayed,
+                is_in_time.then_some((moves, Ok((moves, true)))),
+                "slack {slack}: {spec:?}"
+            );
+            *(if is_in_time { &mut in_time } else { &mut too_late }) += 1;
+        }
+    }
+    assert!(in_time > 500 && too_late > 500, "{in_time} in time, {too_late} too late");
+}
+
 /// Several tiles of the sweeps each way, against the queue, which the naive solver has vouched for.
 #[test]
 fn sweeps_agree_with_the_queue_across_many_tiles() {

@@ -14,30 +14,39 @@ use super::{Area, Cell, CornerRule, Maze, MoveSet, MovingWalls, TurnOrder, WallG
 pub enum MazeError {
     /// A required field was not set.
     #[error("{field}: is required")]
-    Missing { field: &'static str },
+    #[non_exhaustive]
+    Missing { field: String },
     /// A size is zero.
     #[error("{field}: must be at least 1")]
+    #[non_exhaustive]
     Zero { field: String },
     /// The grid is larger than [`Maze::MAX_CELLS`].
     #[error("rows, columns: {rows}×{columns} is more than {} cells", Maze::MAX_CELLS)]
+    #[non_exhaustive]
     TooManyCells { rows: u32, columns: u32 },
     /// There is not one cost for each cell.
     #[error("costs: expected {expected} entries, one for each cell, but found {found}")]
+    #[non_exhaustive]
     CostCount { expected: usize, found: usize },
     /// A cost is below [`Maze::WALL`].
     #[error("costs[{index}]: {cost} is neither a cost (0 or more) nor a wall (-1)")]
+    #[non_exhaustive]
     NegativeCost { index: usize, cost: i32 },
     /// A cell is outside the grid.
     #[error("{field}: {cell} is outside the {rows}×{columns} grid, which counts from 0")]
+    #[non_exhaustive]
     CellOutsideGrid { field: String, cell: Cell, rows: u32, columns: u32 },
     /// A move set allows nothing.
     #[error("move_cycle[{index}].moves: must hold at least one move")]
+    #[non_exhaustive]
     EmptyMoveSet { index: usize },
     /// A wall group's area is not inside the grid.
     #[error("moving_walls[{group}].area: {area} do not fit the {rows}×{columns} grid")]
+    #[non_exhaustive]
     AreaOutsideGrid { group: usize, area: Area, rows: u32, columns: u32 },
     /// A wall is not inside its group's area.
     #[error("moving_walls[{group}].cells[{index}]: {cell} is outside the group's area, {area}")]
+    #[non_exhaustive]
     WallOutsideArea { group: usize, index: usize, cell: Cell, area: Area },
     /// There are wall groups, and no [`TurnOrder`].
     #[error("turn_order: is required when there are moving walls")]
@@ -155,12 +164,12 @@ impl MazeBuilder {
         let terrain = survey(&self.costs, rows as usize * columns as usize)?;
 
         let outside = |field, cell| MazeError::CellOutsideGrid { field, cell, rows, columns };
-        let start = self.start.ok_or(MazeError::Missing { field: "start" })?;
+        let start = self.start.ok_or_else(|| MazeError::Missing { field: "start".to_owned() })?;
         if !grid.contains(start) {
             return Err(outside("start".to_owned(), start));
         }
         if self.goals.is_empty() {
-            return Err(MazeError::Missing { field: "goals" });
+            return Err(MazeError::Missing { field: "goals".to_owned() });
         }
         if let Some(index) = self.goals.iter().position(|&goal| !grid.contains(goal)) {
             return Err(outside(format!("goals[{index}]"), self.goals[index]));

@@ -80,9 +80,13 @@ impl<'a> Board<'a> {
         let is_heading = line.text.trim_start().trim_start_matches('#').starts_with(' ')
             && line.content().any(char::is_alphanumeric)
             && line.fields().count() != self.columns;
-        has_whole_row
-            || (line.is_mostly_marks() && !is_heading && length + 2 >= self.columns)
-            || (length == self.columns && is_one_symbol && !is_rule)
+        let would_make_a_square = self.rows > 1 && self.rows + 1 == self.columns;
+        let resembles_row = if length == self.columns && !is_rule {
+            is_one_symbol || marks >= 2 || would_make_a_square
+        } else {
+            line.is_mostly_marks() && length + 2 >= self.columns
+        };
+        has_whole_row || (resembles_row && !is_heading)
     }
 
     /// Whether a size line, if there is one, vouches for the board.
@@ -154,10 +158,6 @@ pub(super) fn parse(
         narrowest_gap: usize::MAX,
         widest_gap: (0, first, 0),
     };
-    let titles = [preamble.titles.most_marks.map(|(_, line)| line), preamble.titles.last];
-    if let Some(row) = titles.into_iter().flatten().find(|&line| board.could_hold(line)) {
-        return Err(stray_character(row));
-    }
 
     while !lines.rest().is_empty() {
         let line = match board.plain_row(&mut lines) {
@@ -178,6 +178,10 @@ pub(super) fn parse(
             let rows = board.rows + lines.filter(|line| line.shape() == Shape::Board).count();
             return Err(TextError::too_large(line, rows as u64, board.columns as u64, max_cells));
         }
+    }
+    let titles = [preamble.titles.most_marks.map(|(_, line)| line), preamble.titles.last];
+    if let Some(row) = titles.into_iter().flatten().find(|&line| board.could_hold(line)) {
+        return Err(stray_character(row));
     }
     expect_end(lines, |line| {
         (line.shape() != Shape::Board && board.could_hold(line)).then(|| stray_character(line))

@@ -32,7 +32,7 @@ pub(super) fn parse(
         (first, 2, one_line_costs(first, count, rows, columns)?)
     };
     expect_end(lines.clone(), |line| {
-        let begins_maze = line.fields().count() == 2 && lines_begin_maze(lines.clone());
+        let begins_maze = line.shape() == Shape::Numbers(2) && lines_begin_maze(lines.clone());
         let is_row =
             line.is_mostly_numbers() && line.fields().count() <= columns.max(2) && !begins_maze;
         is_row.then(|| {

@@ -53,13 +53,18 @@ impl Puzzle {
         let mut preamble = Preamble::default();
         loop {
             let before = lines.clone();
-            if plain::board_width(lines.rest()).is_some() {
+            if plain::board_width(lines.rest())
+                .is_some_and(|width| lines.rest()[..width].contains(&b'.'))
+            {
                 return falling::parse(before, preamble, max_cells);
             }
             let Some(line) = lines.next() else { return Err(preamble.no_maze()) };
             match line.shape() {
                 Shape::Blank => {}
-                Shape::Board => return falling::parse(before, preamble, max_cells),
+                Shape::Board => match after_banner(before.clone()) {
+                    Some(after) => lines = after,
+                    None => return falling::parse(before, preamble, max_cells),
+                },
                 Shape::Numbers(1) => preamble.size = Some(line),
                 Shape::Numbers(2) if lines.next_shape() == Some(Shape::Board) => {
                     preamble.size = Some(line);
@@ -119,6 +124,18 @@ pub(crate) fn judge_answer(format: Option<TextFormat>, outcome: &Outcome) -> Str
         (Some(TextFormat::Falling), None) => "0".to_owned(),
         (_, Some(cost)) => cost.to_string(),
         (_, None) => "-1".to_owned(),
+    }
+}
+
+/// The lines from the first of several numbers, if only words and rules of `#` stand before it.
+fn after_banner(mut lines: Lines) -> Option<Lines> {
+    loop {
+        let (before, line) = (lines.clone(), lines.next()?);
+        match line.shape() {
+            Shape::Numbers(2..) => return Some(before),
+            Shape::Board if line.content().any(|character| character != '#') => return None,
+            _ => {}
+        }
     }
 }
 

@@ -65,6 +65,13 @@ fn every_tolerance_gives_the_clean_maze() {
 }
 
 #[test]
+fn a_banner_is_no_board_and_long_notes_are_read_once() {
+    assert_eq!(read(&format!("######\n# Level 1\n#\n{IMPACT}")), read(IMPACT));
+    // Looking ahead from each of these lines would take hours.
+    assert_eq!(read(&format!("{IMPACT}{}", "a note\n".repeat(500_000))), read(IMPACT));
+}
+
+#[test]
 fn what_is_ambiguous_or_damaged_is_never_guessed() {
     let cases: &[(String, &[&str])] = &[
         (IMPACT.replace("1 20 3 1", "1,020 3 1"), &["line 4, column 2", "thousands"]),
@@ -81,6 +88,9 @@ fn what_is_ambiguous_or_damaged_is_never_guessed() {
         (FALLING.replace("#...", "OOOO"), &["line 1, column 1", "`O`"]),
         (FALLING.replace("#...", "#... top"), &["line 1", "`t`"]),
         (FALLING.replace("....", "S..."), &["line 4, column 1", "`S`"]),
+        ("........\n".repeat(7) + "S.XX.XXX", &["line 8, column 1", "`S`"]),
+        ("........\n".repeat(7) + "SXXOOXXX", &["line 8, column 1", "`S`"]),
+        ("XX.XX.XE\n".to_owned() + &"........\n".repeat(7), &["line 1, column 1", "`X`"]),
         (FALLING.replace("..#.", "..\u{1b}."), &["line 2, column 3", "`\\u{1b}`"]),
         (format!("5 4\n{FALLING}"), &["says 5×4", "board is 4×4"]),
         (format!("{FALLING}Second\n{FALLING}"), &["line 6", "second maze"]),

@@ -9,37 +9,36 @@ use crate::solver::{Area, Maze, MoveSet};
 const FIRST_SLACK: u32 = 12;
 
 #[derive(Clone, Copy)]
-pub(super) struct Deadline {
-    tick: u64,
+pub struct Deadline {
+    pub tick: u64,
+    distance: u32,
     slack: u32,
     /// The smallest rectangle around the goals.
     goals: Area,
 }
 
 impl Deadline {
+    /// `slack` ticks later than a straight line, with diagonal moves, would arrive.
+    pub fn new(maze: &Maze, slack: u32) -> Option<Self> {
+        let (start, goals) = (maze.start(), Area::around(maze.goals())?);
+        let outside =
+            |at: u32, first: u32, size: u32| at.abs_diff(at.clamp(first, first + size - 1));
+        let distance = outside(start.row, goals.top, goals.rows).max(outside(
+            start.column,
+            goals.left,
+            goals.columns,
+        ));
+        let tick = u64::from(maze.start_tick()) + u64::from(distance) + u64::from(slack);
+        Some(Self { tick, distance, slack, goals })
+    }
+
     /// Guesses that are cheap beside the full search, the earliest first.
     pub fn worth_trying(maze: &Maze) -> impl Iterator<Item = Self> {
-        // The distance below assumes diagonal moves. Without them it is too weak a bound to help.
+        // Without diagonal moves, the straight line is too weak a bound to help.
         let has_diagonals = !maze.all_moves().intersection(MoveSet::DIAGONAL).is_empty();
-        let goals = Area::around(maze.goals()).filter(|_| has_diagonals);
-        goals.into_iter().flat_map(move |goals| {
-            let outside =
-                |at: u32, first: u32, size: u32| at.abs_diff(at.clamp(first, first + size - 1));
-            let start = maze.start();
-            let distance = outside(start.row, goals.top, goals.rows).max(outside(
-                start.column,
-                goals.left,
-                goals.columns,
-            ));
-            let slacks = std::iter::successors(Some(FIRST_SLACK), |slack| slack.checked_mul(4));
-            slacks.take_while(move |&slack| slack <= distance.min(maze.rows()) / 4).map(
-                move |slack| Self {
-                    tick: u64::from(maze.start_tick()) + u64::from(distance + slack),
-                    slack,
-                    goals,
-                },
-            )
-        })
+        std::iter::successors(has_diagonals.then_some(FIRST_SLACK), |slack| slack.checked_mul(4))
+            .map_while(|slack| Self::new(maze, slack))
+            .take_while(|deadline| deadline.slack <= deadline.distance.min(maze.rows()) / 4)
     }
 
     /// About how many words a frontier has.

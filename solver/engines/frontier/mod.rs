@@ -20,7 +20,8 @@ mod word;
 
 use fearless_simd::{Level, dispatch};
 
-use self::deadline::Deadline;
+pub(super) use self::deadline::Deadline;
+pub(super) use self::strips::Plan;
 use self::strips::Strips;
 use self::word::Word;
 use super::{Attempt, Found};
@@ -72,18 +73,28 @@ pub(super) fn search(
         return run(Word::new(maze), maze, with_route, meter);
     }
     let level = level();
-    let mut attempt = |deadline| {
-        meter.scoped(|meter| {
-            let strips = Strips::new(maze, deadline, meter)?;
-            dispatch!(level, _ => run(strips, maze, with_route, meter))
-        })
-    };
+    let mut attempt =
+        |deadline| search_strips(maze, with_route, Plan::new(maze, deadline), level, meter);
     for deadline in Deadline::worth_trying(maze) {
         if let found @ Attempt::Answered(Some(_)) = attempt(Some(deadline))? {
             return Ok(found);
         }
     }
     attempt(None)
+}
+
+/// Under a deadline, an answer of no route means only that there is none in time.
+pub(super) fn search_strips(
+    maze: &Maze,
+    with_route: bool,
+    plan: Plan,
+    level: Level,
+    meter: &mut Meter,
+) -> Result<Attempt, SolveError> {
+    meter.scoped(|meter| {
+        let strips = Strips::new(maze, plan, meter)?;
+        dispatch!(level, _ => run(strips, maze, with_route, meter))
+    })
 }
 
 #[inline(always)]

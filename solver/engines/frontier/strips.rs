@@ -20,6 +20,22 @@ const WORDS_A_STATE: usize = 32;
 /// Words that may be spent before the comparison counts.
 const HEAD_START: usize = 1 << 18;
 
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub deadline: Option<Deadline>,
+    /// One frontier in this many is kept for the route, and the trace works out the rest again.
+    pub frame_interval: usize,
+}
+
+impl Plan {
+    /// Keeps about 2 KiB a tick.
+    pub fn new(maze: &Maze, deadline: Option<Deadline>) -> Self {
+        let layout = Layout::of(maze);
+        let words = deadline.map_or(layout.rows * layout.strips, Deadline::words);
+        Self { deadline, frame_interval: (words / 256).clamp(1, 32) }
+    }
+}
+
 pub(super) struct Strips<'a> {
     maze: &'a Maze,
     layout: Layout,
@@ -39,7 +55,6 @@ pub(super) struct Strips<'a> {
     oncoming: Vec<(MoveSet, Placement<'a>)>,
     /// One strip's worth of words, twice.
     scratch: Vec<u64>,
-    /// One frontier in every `frame_interval` is kept, and the trace works out the rest again.
     history: History,
     frame_interval: usize,
     /// What the queue search would have spent by now, less what this has, in words.
@@ -47,11 +62,8 @@ pub(super) struct Strips<'a> {
 }
 
 impl<'a> Strips<'a> {
-    pub fn new(
-        maze: &'a Maze,
-        deadline: Option<Deadline>,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    pub fn new(maze: &'a Maze, plan: Plan, meter: &mut Meter) -> Result<Self, SolveError> {
+        let Plan { deadline, frame_interval } = plan;
         let layout = Layout::of(maze);
         let mut frontier = Plane::empty(layout, meter)?;
         let start = maze.start();
@@ -70,8 +82,7 @@ impl<'a> Strips<'a> {
             oncoming: Vec::new(),
             scratch: meter.filled(0, 2 * layout.stride)?,
             history: History::new(layout.strips),
-            frame_interval: (deadline.map_or(layout.rows * layout.strips, Deadline::words) / 256)
-                .clamp(1, 32),
+            frame_interval,
             lead: HEAD_START as isize,
         })
     }
@@ -146,6 +157,8 @@ impl<'a> Strips<'a> {
         for (closed, free) in closed.iter_mut().zip(&self.free[first..][..length]) {
             *closed = !free;
         }
+        // The rest of the last block lies outside the extent, where nothing would clear it again.
+        closed[rows.len()..].fill(u64::MAX);
         for walls in &self.blocking {
             walls.stamp(strip, rows.start, closed);
         }
