@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use super::answer::{self, Attempt, Replies};
 use super::framing::split_message;
-use super::inbound::{Chunk, SMALL_MESSAGE};
+use super::inbound::Chunk;
 use super::lanes::{Place, Ticket};
 use super::state::{Call, shutting_down};
 use super::supervisor::Supervisor;
 use crate::proto::{Error, Reason};
+
+/// A turn ends with the reply that passes this.
+pub(super) const REPLY_BYTES_A_TURN: usize = 32 << 10;
 
 /// Messages that follow each other in a call.
 pub(super) struct Job {
@@ -64,7 +67,7 @@ impl Job {
                     break;
                 }
             }
-            if supervisor.is_turn_over() || replies.bytes.len() > SMALL_MESSAGE {
+            if supervisor.is_turn_over() || replies.bytes.len() > REPLY_BYTES_A_TURN {
                 break;
             }
         }

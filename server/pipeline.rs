@@ -17,16 +17,18 @@ use tokio::time::{Instant, sleep_until};
 use tonic::Status;
 use tracing::Instrument;
 
-use super::inbound::{Arrival, Chunk, Inbound, stalled};
-use super::job::{Answered, Job};
+use super::framing::PREFIX;
+use super::inbound::{Arrival, Chunk, Inbound, SMALL_MESSAGE, stalled};
+use super::job::{Answered, Job, REPLY_BYTES_A_TURN};
 use super::state::{Call, shutting_down};
 use crate::proto::{Error, Reason};
 
 /// Beyond this many bytes or messages of answers, only the job that they wait for runs.
 const READY_BYTES: usize = 4 << 20;
 const MESSAGES_AHEAD: u64 = 1 << 16;
-/// Replies are handed to the connection in pieces, so that a stalled caller pins only a piece.
-const PIECE: usize = 64 << 10;
+/// Replies are handed to the connection in pieces, so that a stalled caller pins only a piece. A
+/// job's small replies fit in one, because a caller sees no status after half a message.
+const PIECE: usize = REPLY_BYTES_A_TURN + PREFIX + SMALL_MESSAGE;
 
 pub(super) struct Pipeline {
     call: Arc<Call>,
