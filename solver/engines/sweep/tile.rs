@@ -10,7 +10,7 @@ use fearless_simd::u16x32;
 
 use super::Halt;
 use crate::solver::meter::Meter;
-use crate::solver::{Area, Cell, Maze, Move, SolveError};
+use crate::solver::{Area, Cell, Maze, Move, MoveSet, SolveError};
 
 /// Additions saturate to this. It is also the cost of a wall, which therefore stays unreached.
 pub(super) const UNREACHED: u16 = u16::MAX;
@@ -43,8 +43,10 @@ impl Row {
 struct Phase {
     /// From a row of costs to the same row of this plane.
     plane: usize,
-    /// From there to each row that moves onto it, wrapping, and how far right the move goes.
-    sources: Vec<(usize, i32)>,
+    /// The same for the plane before it.
+    source: usize,
+    /// The moves that lead from that plane to this.
+    moves: MoveSet,
 }
 
 /// The move cycle, as the tiles need it.
@@ -53,8 +55,6 @@ pub(super) struct Cycle {
     phases: Vec<Phase>,
     /// Whether a row that has changed can gain from being relaxed again.
     feeds_itself: bool,
-    /// Whether a cycle of one phase can run left, and right, through a row in one pass.
-    runs: [bool; 2],
     dearest: u16,
 }
 
@@ -68,21 +68,11 @@ impl Cycle {
         let first = (0..cycle.len()).find(|&phase| !has_level_source(phase));
         let phases = (0..cycle.len()).map(|number| {
             let phase = (first.unwrap_or(0) + number) % cycle.len();
-            let sources = cycle[previous(phase)].iter().map(|step| {
-                let (down, right) = step.delta();
-                (
-                    (1 + previous(phase))
-                        .wrapping_add_signed(-down as isize * (cycle.len() + 1) as isize),
-                    right,
-                )
-            });
-            Phase { plane: 1 + phase, sources: sources.collect() }
+            Phase { plane: 1 + phase, source: 1 + previous(phase), moves: cycle[previous(phase)] }
         });
         Self {
             phases: phases.collect(),
             feeds_itself: first.is_none(),
-            runs: [Move::Left, Move::Right]
-                .map(|step| matches!(cycle, [only] if only.contains(step))),
             dearest: maze.terrain().dearest as u16,
         }
     }
@@ -90,7 +80,8 @@ impl Cycle {
 
 #[derive(Clone)]
 pub(super) struct Tile {
-    area: Area,
+    /// At most `WIDTH` cells each way.
+    pub area: Area,
     /// What a value of zero stands for.
     pub base: u64,
     /// Row by row, the costs and then each phase's values, between two unreached rows.
@@ -100,9 +91,9 @@ pub(super) struct Tile {
     /// The row by which the tile was entered. Sweeps work outwards from it.
     anchor: usize,
     /// Whether a row's sources have changed. Rows count from 1, with a border.
-    stale: Vec<bool>,
+    stale: [bool; WIDTH + 2],
     /// Whether a row has changed since the border was last handed on.
-    changed: Vec<bool>,
+    changed: [bool; WIDTH],
 }
 
 impl Tile {
@@ -132,9 +123,9 @@ impl Tile {
         let from = |row| maze.goals().partition_point(|goal| goal.row < row);
         let goals = maze.goals()[from(area.top)..from(area.top + area.rows)].iter();
         let goals: Vec<Cell> = goals.copied().filter(|&goal| area.contains(goal)).collect();
-        meter.reserve(size_of_val(&goals[..]))?;
+        meter.reserve(size_of::<Self>() + size_of_val(&goals[..]))?;
         let (anchor, stale, changed) =
-            ((entry_row - area.top) as usize, vec![false; height + 2], vec![false; height]);
+            ((entry_row - area.top) as usize, [false; WIDTH + 2], [false; WIDTH]);
         Ok(Self { area, base, rows, stride, goals, anchor, stale, changed })
     }
 
@@ -265,20 +256,17 @@ impl Tile {
                 continue;
             }
             let (span, ceiling) = (WINDOW.min(farthest + 1 - near), self.ceiling(*best));
-            for visit in 0..2 * span {
-                for row in rows_at(near + visit.min(2 * span - 1 - visit)) {
-                    if row < height && std::mem::take(&mut self.stale[row + 1]) {
-                        work += phases;
-                        if self.relax(simd, cycle, row, ceiling) {
-                            self.stale[row..row + 3].copy_from_slice(&[
-                                true,
-                                cycle.feeds_itself,
-                                true,
-                            ]);
-                            self.changed[row] = true;
-                        }
-                    }
-                }
+            let below = (anchor + near).min(height)..(anchor + near + span).min(height);
+            let above = (anchor + 1).saturating_sub(near + span)..(anchor + 1).saturating_sub(near);
+            // Away from the anchor, and back.
+            for (rows, upwards) in
+                [(&below, false), (&above, true), (&above, false), (&below, true)]
+            {
+                work += phases
+                    * match phases {
+                        1 => self.sweep::<S, true>(simd, cycle, rows, upwards, ceiling),
+                        _ => self.sweep::<S, false>(simd, cycle, rows, upwards, ceiling),
+                    };
             }
             for &goal in &self.goals {
                 *best = (0..phases).filter_map(|phase| self.cost(goal, phase)).chain(*best).min();
@@ -292,6 +280,31 @@ impl Tile {
         let is_in_range =
             self.ceiling(*best) < UNREACHED || self.highest(simd) < UNREACHED - cycle.dearest;
         if is_in_range { Ok(work) } else { Err(Halt::Decline) }
+    }
+
+    /// Relaxes the stale ones among `rows`, and returns how many there were.
+    #[inline(always)]
+    fn sweep<S: Simd, const RUNS: bool>(
+        &mut self,
+        simd: S,
+        cycle: &Cycle,
+        rows: &Range<usize>,
+        upwards: bool,
+        ceiling: u16,
+    ) -> usize {
+        let mut relaxed = 0;
+        for passed in 0..rows.len() {
+            let row = if upwards { rows.end - 1 - passed } else { rows.start + passed };
+            if self.stale[row + 1] {
+                let has_fallen = self.relax::<S, RUNS>(simd, cycle, row, ceiling);
+                self.stale[row + 1] = has_fallen && cycle.feeds_itself;
+                if has_fallen {
+                    (self.stale[row], self.stale[row + 2], self.changed[row]) = (true, true, true);
+                }
+                relaxed += 1;
+            }
+        }
+        relaxed
     }
 
     /// The value from which changes no longer matter.
@@ -318,49 +331,73 @@ impl Tile {
     }
 
     /// Relaxes every plane of `row`. Returns whether a value fell, to below `ceiling`.
+    /// `RUNS` is for a cycle of one phase, which can make several moves along a row in one pass.
     #[inline(always)]
-    fn relax<S: Simd>(&mut self, simd: S, cycle: &Cycle, row: usize, ceiling: u16) -> bool {
+    fn relax<S: Simd, const RUNS: bool>(
+        &mut self,
+        simd: S,
+        cycle: &Cycle,
+        row: usize,
+        ceiling: u16,
+    ) -> bool {
         let (zero, ceiling) = (u16x32::splat(simd, 0), u16x32::splat(simd, ceiling));
-        let (first, mut gain) = ((row + 1) * self.stride, zero);
-        let costs = self.rows[first].load(simd);
+        let (stride, mut gain) = (self.stride, zero);
+        let (above, rest) = self.rows[row * stride..(row + 3) * stride].split_at_mut(stride);
+        let (level, below) = rest.split_at_mut(stride);
         for phase in &cycle.phases {
             let mut least = [u16x32::splat(simd, UNREACHED); VECTORS];
-            for &(offset, right) in &phase.sources {
-                let [a, b, c, d] = self.rows[first.wrapping_add(offset)].load(simd);
-                match right {
-                    0 => lower(&mut least, [a, b, c, d]),
-                    1 => lower(&mut least, [d.shift_elements_right::<1>(UNREACHED), a, b, c]),
-                    _ => lower(&mut least, [b, c, d, a.shift_elements_left::<1>(UNREACHED)]),
-                }
+            let sources = [&below[phase.source], &level[phase.source], &above[phase.source]];
+            offer(simd, &mut least, sources, phase.moves, Move::Up);
+            offer(simd, &mut least, sources, phase.moves, Move::Down);
+            offer(simd, &mut least, sources, phase.moves, Move::Left);
+            offer(simd, &mut least, sources, phase.moves, Move::Right);
+            if !phase.moves.without(MoveSet::STRAIGHT).is_empty() {
+                offer(simd, &mut least, sources, phase.moves, Move::Stay);
+                offer(simd, &mut least, sources, phase.moves, Move::UpLeft);
+                offer(simd, &mut least, sources, phase.moves, Move::UpRight);
+                offer(simd, &mut least, sources, phase.moves, Move::DownLeft);
+                offer(simd, &mut least, sources, phase.moves, Move::DownRight);
             }
-            let target = &mut self.rows[first + phase.plane];
-            let (old, mut new) = (target.load(simd), least);
+            let costs = level[0].load(simd);
             for vector in 0..VECTORS {
-                new[vector] = least[vector].saturating_add(costs[vector]).min(old[vector]);
+                least[vector] = least[vector].saturating_add(costs[vector]);
             }
-            if cycle.runs[0] {
+            if RUNS && phase.moves.contains(Move::Left) {
                 for vector in (1..VECTORS).rev() {
-                    new[vector - 1] =
-                        new[vector - 1].min(new[vector].saturating_add(costs[vector - 1]));
+                    least[vector - 1] =
+                        least[vector - 1].min(least[vector].saturating_add(costs[vector - 1]));
                 }
             }
-            if cycle.runs[1] {
+            if RUNS && phase.moves.contains(Move::Right) {
                 for vector in 1..VECTORS {
-                    new[vector] = new[vector].min(new[vector - 1].saturating_add(costs[vector]));
+                    least[vector] =
+                        least[vector].min(least[vector - 1].saturating_add(costs[vector]));
                 }
             }
-            for vector in 0..VECTORS {
-                gain |= old[vector].min(ceiling).saturating_sub(new[vector]);
-                new[vector].store_slice(&mut target.0[vector]);
+            for (offered, target) in least.into_iter().zip(&mut level[phase.plane].0) {
+                let old = u16x32::from_slice(simd, target);
+                gain |= old.min(ceiling).saturating_sub(offered);
+                old.min(offered).store_slice(target);
             }
         }
         gain.simd_eq(zero).any_false()
     }
 }
 
+/// Lowers `least` to the values that `step` brings, if it is among `moves`, from the row below,
+/// the same row or the row above.
 #[inline(always)]
-fn lower<S: Simd>(least: &mut Vectors<S>, offered: Vectors<S>) {
-    for vector in 0..VECTORS {
-        least[vector] = least[vector].min(offered[vector]);
+fn offer<S: Simd>(simd: S, least: &mut Vectors<S>, sources: [&Row; 3], moves: MoveSet, step: Move) {
+    if moves.contains(step) {
+        let (down, right) = step.delta();
+        let [a, b, c, d] = sources[(down + 1) as usize].load(simd);
+        let offered = match right {
+            0 => [a, b, c, d],
+            1 => [d.shift_elements_right::<1>(UNREACHED), a, b, c],
+            _ => [b, c, d, a.shift_elements_left::<1>(UNREACHED)],
+        };
+        for vector in 0..VECTORS {
+            least[vector] = least[vector].min(offered[vector]);
+        }
     }
 }

@@ -15,15 +15,34 @@ const WORK: usize = 8;
 type State = (Cell, usize);
 
 impl Sweeps<'_> {
-    /// The moves onto `state` from states that cost exactly `cost`.
+    /// The moves that could end on `state`, each with the state that it is made from.
     #[inline]
-    fn ways_into(&self, (cell, phase): State, cost: u64) -> impl Iterator<Item = (Move, State)> {
+    fn moves_onto(&self, (cell, phase): State) -> impl Iterator<Item = (Move, State)> {
         let cycle = self.maze.move_cycle();
         let phase = phase.checked_sub(1).unwrap_or(cycle.len() - 1);
-        let ways =
-            cycle[phase].iter().map(move |step| (step, (cell.after(step.opposite()), phase)));
-        ways.filter(move |&(_, (from, _))| {
+        cycle[phase].iter().map(move |step| (step, (cell.after(step.opposite()), phase)))
+    }
+
+    /// Those made from states that cost exactly `cost`.
+    fn ways_into(&self, state: State, cost: u64) -> impl Iterator<Item = (Move, State)> {
+        self.moves_onto(state).filter(move |&(_, (from, phase))| {
             self.maze.contains(from) && self.cost(from, phase) == Some(cost)
+        })
+    }
+
+    /// One of them. The `last` tile usually has it, which spares finding a tile for every move.
+    #[inline]
+    fn way_into(&self, state: State, cost: u64, last: &mut usize) -> Option<(Move, State)> {
+        let is_in = |index: usize, (from, phase): State| {
+            let tile = self.tiles[index].as_ref();
+            tile.is_some_and(|tile| {
+                tile.area.contains(from) && tile.cost(from, phase) == Some(cost)
+            })
+        };
+        self.moves_onto(state).find(|&(_, from)| is_in(*last, from)).or_else(|| {
+            let (step, from) = self.ways_into(state, cost).next()?;
+            *last = self.holders(from.0).find(|&index| is_in(index, from))?;
+            Some((step, from))
         })
     }
 }
@@ -39,7 +58,7 @@ pub(super) fn route(sweeps: &mut Sweeps, best: u64, meter: &mut Meter) -> Result
     let mut state = ends
         .find(|&(goal, phase)| sweeps.cost(goal, phase) == Some(best))
         .ok_or(SolveError::FailedReplay)?;
-    let (mut moves, mut cost) = (Vec::new(), best);
+    let (mut moves, mut cost, mut tile) = (Vec::new(), best, 0);
     while state != start {
         meter.spend(WORK)?;
         meter.make_room(&mut moves, 1)?;
@@ -49,7 +68,8 @@ pub(super) fn route(sweeps: &mut Sweeps, best: u64, meter: &mut Meter) -> Result
             continue;
         }
         cost -= u64::from(paid);
-        let (step, from) = sweeps.ways_into(state, cost).next().ok_or(SolveError::FailedReplay)?;
+        let (step, from) =
+            sweeps.way_into(state, cost, &mut tile).ok_or(SolveError::FailedReplay)?;
         moves.push(step);
         state = from;
     }
