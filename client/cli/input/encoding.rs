@@ -11,7 +11,9 @@ const READ_SIZE: usize = 48 << 10;
 /// Appends what one read gives, and returns how much that was.
 pub fn read_some(reader: &mut impl Read, bytes: &mut Vec<u8>) -> io::Result<usize> {
     let length = bytes.len();
-    bytes.resize(length + READ_SIZE, 0);
+    // The read that finds the end of a file should not cost a copy of it.
+    let spare = bytes.capacity() - length;
+    bytes.resize(length + if spare > 0 { spare.min(READ_SIZE) } else { READ_SIZE }, 0);
     let result = loop {
         match reader.read(&mut bytes[length..]) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
