@@ -212,6 +212,6 @@ async fn main() {
         let thirds: Vec<f64> = resident.chunks_mut(third).map(median).collect();
         println!("resident MiB: {thirds:.0?} by thirds of the run, {peak:.0} at the peak");
         assert!(peak < BUDGET_MIB, "the server passed its budget");
-        assert!(thirds[2] < 1.25 * thirds[1] + 64.0, "the server's memory is still growing");
+        assert!(thirds[2] < thirds[0] + 64.0, "the server's memory is still growing");
     }
 }

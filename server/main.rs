@@ -1,5 +1,20 @@
 //! The `mazeway-server` program.
 
 fn main() -> std::process::ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    return_large_blocks_to_the_system();
     mazeway::server::main()
+}
+
+/// Left alone, glibc raises both thresholds to fit the largest maze so far, and then every thread's
+/// arena keeps that much. Under the load benchmark that is twenty times the memory in use.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+fn return_large_blocks_to_the_system() {
+    // SAFETY: `mallopt` takes no pointer and refuses a bad value. It may race with another thread's
+    // allocation, but no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+    }
 }
