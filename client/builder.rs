@@ -1,13 +1,14 @@
 //! The client's settings.
 
 use std::fmt;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity, Uri};
 
 use super::error::root_cause;
 use super::{Client, ClientError, Connection};
@@ -154,7 +155,9 @@ impl ClientBuilder {
             .split_once("://")
             .unwrap_or((if has_certificate { "https" } else { "http" }, server));
         let endpoint = Endpoint::from_shared(format!("{scheme}://{address}"))
-            .map_err(|_| invalid(&"expected an address such as localhost:50051"))?;
+            .ok()
+            .filter(|endpoint| is_unambiguous(endpoint.uri(), address != server))
+            .ok_or_else(|| invalid(&"expected a host and a port, such as localhost:50051"))?;
         let endpoint = with_windows(endpoint)
             .connect_timeout(CONNECT_TIMEOUT)
             .http2_keep_alive_interval(KEEPALIVE)
@@ -179,6 +182,20 @@ impl ClientBuilder {
         };
         self.identity.iter().cloned().fold(tls, ClientTlsConfig::identity)
     }
+}
+
+/// A typo must not send mazes and a token elsewhere. The resolver would read `50051` as an IP
+/// address, and a missing or damaged port would become the scheme's.
+fn is_unambiguous(uri: &Uri, has_scheme: bool) -> bool {
+    let Some(authority) = uri.authority() else { return false };
+    let host = authority.host();
+    let is_port_clear = match authority.as_str().strip_prefix(host) {
+        Some("") => has_scheme,
+        Some(_) => authority.port_u16().is_some(),
+        None => false,
+    };
+    let is_numeric = host.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    is_port_clear && (!is_numeric || host.parse::<Ipv4Addr>().is_ok())
 }
 
 fn with_windows(endpoint: Endpoint) -> Endpoint {

@@ -146,7 +146,7 @@ impl fmt::Display for RouteCheck {
                 write!(f, "the route costs {cost}, and the best costs {best_cost}")
             }
             Finding::Incomplete { cost, end } => {
-                write!(f, "the route costs {cost} so far, and stops short of a goal at {end}")
+                write!(f, "the route costs {cost} so far, and stops at {end}, which is no goal")
             }
             Finding::Illegal { index, step, violation } => {
                 write!(f, "move {}, {step}, {violation}", index + 1)

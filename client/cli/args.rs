@@ -39,7 +39,7 @@ Examples:
     Solve(Solve),
     /// Compare our answers, or your program's, with answer files
     #[command(after_help = "\
-NAME.in and NAME.json pair with NAME.out or NAME.ans, and 01 pairs with 01.a.
+NAME.in and NAME.json pair with NAME.out, NAME.ans or NAME.a, and 01 pairs with 01.a.
 
 Examples:
   mazeway test cases/                       are the answer files right?
@@ -60,11 +60,14 @@ Examples:
 Examples:
   mazeway generate impact --out cases       200 cases within the judge's bounds, smallest first
   mazeway generate falling --seed 7         one board, on standard output
-  mazeway generate impact --size 1000 | mazeway solve")]
+  mazeway generate impact --size 1000 --seed 1 | mazeway solve")]
     Generate(Generate),
     /// Print a completion script for your shell
     #[command(after_help = "Example:\n  source <(mazeway completions bash)")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, clap::Args)]
@@ -165,7 +168,7 @@ pub struct Generate {
     #[arg(long, value_name = "N", value_parser = size)]
     pub size: Option<(u32, u32)>,
     /// The percentage of cells that are walls [default: the kind's usual]
-    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u32).range(0..=100))]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub walls: Option<u32>,
     /// Write mazes and their answers into this folder, instead of mazes to standard output
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -227,6 +230,11 @@ fn positive_time(text: &str) -> Result<Duration, String> {
         Ok(_) => Err("must be positive".to_owned()),
         Err(error) => Err(error.to_string()),
     }
+}
+
+fn percent(text: &str) -> Result<u32, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|&number| number <= 100).ok_or("expected a whole number from 0 to 100")
 }
 
 fn size(text: &str) -> Result<(u32, u32), String> {

@@ -1,6 +1,7 @@
 //! `mazeway draw`.
 
 use std::io::Write;
+use std::path::Path;
 
 use mazeway::Maze;
 
@@ -12,6 +13,10 @@ use super::screen::Screen;
 use super::{Stop, input};
 
 pub async fn run(args: Draw, screen: &mut Screen) -> Result<(), Stop> {
+    if let Some(out) = &args.out {
+        check_destination(out, &args.maze)
+            .map_err(|problem| Stop::about(out.display(), problem))?;
+    }
     let (origin, request) = input::read_one(&args.maze)?;
     let maze = Maze::try_from(request.clone()).map_err(|error| Stop::about(&origin, error))?;
     svg::check_size(&maze).map_err(|problem| Stop::about(&origin, problem))?;
@@ -38,5 +43,21 @@ pub async fn run(args: Draw, screen: &mut Screen) -> Result<(), Stop> {
             screen.summary(&format!("wrote {}", path.display()))
         }
         None => Ok(screen.out().write_all(picture.as_bytes())?),
+    }
+}
+
+fn check_destination(out: &Path, maze: &Path) -> Result<(), &'static str> {
+    let ending = out.extension().unwrap_or_default();
+    if ["png", "jpg", "jpeg", "gif", "webp", "pdf"]
+        .iter()
+        .any(|other| ending.eq_ignore_ascii_case(other))
+    {
+        return Err("the picture is an SVG, so give it a name that ends in .svg");
+    }
+    match (out.canonicalize(), maze.canonicalize()) {
+        (Ok(out), Ok(maze)) if out == maze && out.is_file() => {
+            Err("the picture would replace the maze")
+        }
+        _ => Ok(()),
     }
 }

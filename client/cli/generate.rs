@@ -16,6 +16,9 @@ use super::{Stop, input};
 const TRIES: usize = 5000;
 
 pub fn run(args: &Generate, screen: &mut Screen) -> Result<(), Stop> {
+    if args.walls.is_some() && matches!(args.kind, Kind::Lanes | Kind::FourWay | Kind::Corridors) {
+        return Err(Stop::about("--walls", "this kind of maze has no random walls"));
+    }
     let random = &mut Random(args.seed);
     let failed = |error| Stop::about("cannot generate a maze", error);
     let Some(folder) = &args.out else {

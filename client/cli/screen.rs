@@ -94,6 +94,15 @@ impl Screen {
     pub fn error(&mut self, message: &str) {
         self.raise(Status::Error);
         self.say(&format!("{} {}", style("error:").for_stderr().red().bold(), printable(message)));
+        // The service names a limit by a flag that this command does not have.
+        if let Some((_, limit)) =
+            message.strip_suffix(')').and_then(|rest| rest.rsplit_once("(--max-"))
+        {
+            let variable = limit.to_uppercase().replace('-', "_");
+            self.detail(&format!(
+                "That is the server's flag. Without --server, set MAZEWAY_MAX_{variable}."
+            ));
+        }
     }
 
     /// A further line of the last error.

@@ -103,7 +103,7 @@ fn check_gives_each_verdict() {
         (
             "",
             1,
-            "incomplete: the route costs 0 so far, and stops short of a goal at row 0, column 0\n",
+            "incomplete: the route costs 0 so far, and stops at row 0, column 0, which is no goal\n",
         ),
         ("down left", 1, "illegal: move 2, left, leaves the grid\n"),
         ("sideways", 2, ""),
@@ -129,6 +129,27 @@ fn show_numbers_a_route_that_doubles_back_and_films_moving_walls() {
         &run(&mut command(&["solve", "--show"]), ".".repeat(201)).stdout,
         &["too large to show"],
     );
+}
+
+#[test]
+fn draw_keeps_the_maze_and_writes_no_svg_under_another_formats_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let maze = write(folder.path(), "maze.in", "..");
+    for (out, problem) in [("./maze.in", "replace the maze"), ("maze.PNG", ".svg")] {
+        let ran = mazeway(&["draw", text(&maze), "-o", text(&folder.path().join(out))]);
+        assert_eq!(ran.status, 2);
+        assert_says(&ran.stderr, &[problem]);
+    }
+    assert_eq!(std::fs::read_to_string(maze).unwrap(), "..");
+}
+
+#[test]
+fn generate_takes_walls_only_where_they_are_random() {
+    assert_eq!(
+        mazeway(&["generate", "falling", "--size", "1x3", "--walls", "100%"]).stdout,
+        ".##\n"
+    );
+    assert_eq!(mazeway(&["generate", "lanes", "--walls", "5"]).status, 2);
 }
 
 #[test]
@@ -207,7 +228,7 @@ fn a_closed_pipe_ends_quietly() {
 fn the_limits_apply_to_the_embedded_service() {
     let ran = run(command(&["solve"]).env("MAZEWAY_MAX_CELLS", "3"), "..\n..");
     assert_eq!(ran.status, 2);
-    assert_says(&ran.stderr, &["limit of 3 cells"]);
+    assert_says(&ran.stderr, &["limit of 3 cells", "set MAZEWAY_MAX_CELLS."]);
     let ran = run(command(&["solve"]).env("MAZEWAY_MAX_CELLS", "many"), "..\n..");
     assert_eq!(ran.status, 2);
     assert_says(&ran.stderr, &["MAZEWAY_", "--max-cells"]);

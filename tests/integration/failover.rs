@@ -141,3 +141,16 @@ async fn with_no_usable_server_the_client_says_what_to_check() {
     assert!(matches!(answers[..], [Err(ClientError::NoServer { .. })]));
     assert_eq!(mazeway(&["solve", "examples/mazes", "--server", "ftp://127.0.0.1"]).status, 2);
 }
+
+#[tokio::test]
+async fn a_mistyped_address_is_refused() {
+    // Building a client connects to nothing.
+    let build = |address: &str| Client::builder().server(address).build();
+    let typos = ["50051", "http://50051", ":50051", "127.1:1", "localhost", "localhost:", "a@b:1"];
+    for address in typos.into_iter().chain(["http://localhost:50052x", "localhost:65536"]) {
+        assert!(matches!(build(address), Err(ClientError::InvalidSetting(_))), "{address}");
+    }
+    for address in ["localhost:1", "127.0.0.1:1", "[::1]:1", "http://localhost", "http://[::1]/"] {
+        assert!(build(address).is_ok(), "{address}");
+    }
+}
