@@ -7,6 +7,7 @@ mod access;
 mod answer;
 mod config;
 mod connections;
+mod deadline;
 mod framing;
 mod inbound;
 mod job;

@@ -9,15 +9,18 @@ use tokio::io::DuplexStream;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
+use tonic::body::Body;
 use tonic::server::NamedService;
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::{Server, ServerTlsConfig};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
+use tower::util::MapRequest;
 
 use super::config::{Drain, Limits, StartError};
 use super::connections;
+use super::deadline::Deadline;
 use super::service::SolverService;
 use super::state::State;
 use crate::proto::{self, http2};
@@ -66,7 +69,8 @@ fn routes(state: &Arc<State>) -> Result<(Routes, HealthReporter), StartError> {
 /// A server that is ready to serve.
 pub(super) struct Prepared {
     state: Arc<State>,
-    router: tonic::transport::server::Router,
+    server: Server,
+    routes: Routes,
     health: HealthReporter,
 }
 
@@ -83,7 +87,7 @@ impl Prepared {
             builder = builder.tls_config(tls.timeout(patience)).map_err(failed)?;
         }
         let (routes, health) = routes(&state)?;
-        Ok(Self { router: builder.add_routes(routes), state, health })
+        Ok(Self { server: builder, routes, state, health })
     }
 
     /// Serves until `shutdown` resolves, then drains.
@@ -93,11 +97,13 @@ impl Prepared {
         drain: Drain,
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), tonic::transport::Error> {
-        let Self { state, router, mut health } = self;
+        let Self { state, server, routes, mut health } = self;
         health.set_serving::<SolverService>().await;
         let draining = state.draining.clone();
         let incoming = connections::accept(listener, state.clone());
-        let mut serving = pin!(router.serve_with_incoming_shutdown(incoming, draining.cancelled()));
+        let service = MapRequest::new(routes.prepare(), Deadline::stamp::<Body>);
+        let mut serving =
+            pin!(server.serve_with_incoming_shutdown(service, incoming, draining.cancelled()));
         let notice = async {
             shutdown.await;
             tracing::info!("shutting down");

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use http::{HeaderMap, HeaderValue, Request, Response};
 use tokio::sync::mpsc;
@@ -16,15 +16,13 @@ use tonic::transport::server::{TcpConnectInfo, TlsConnectInfo};
 use tonic::{Code, Status};
 use tracing::{Instrument, Span};
 
+use super::deadline::Deadline;
 use super::framing::Compression;
 use super::inbound::Inbound;
 use super::outbound::Outbound;
 use super::pipeline::Pipeline;
 use super::state::{Call, Rpc, State, shutting_down};
 use crate::proto::{Error, Reason};
-
-/// tonic ends a unary call with `CANCELLED` at its deadline, so ours comes this much sooner.
-const DEADLINE_MARGIN: Duration = Duration::from_millis(3);
 
 #[derive(Clone)]
 pub(super) struct SolverService(pub Arc<State>);
@@ -60,7 +58,7 @@ async fn respond(state: Arc<State>, request: Request<Body>) -> Result<Response<B
     let name = request.uri().path().rsplit('/').next().unwrap_or_default();
     let rpc = Rpc::named(name).ok_or_else(|| Status::unimplemented("there is no such method"))?;
     let mut record = Record::begin(&state, rpc, &request);
-    let deadline = deadline(request.headers());
+    let deadline = Deadline::of(&request);
     let (call, slot) =
         admit(state, rpc, request.headers()).inspect_err(|status| record.end(status))?;
 
@@ -69,13 +67,7 @@ async fn respond(state: Arc<State>, request: Request<Body>) -> Result<Response<B
     let pipeline = Pipeline::new(call.clone()).run(inbound, sender);
     let task = async move {
         let _slot = slot;
-        let too_late = |_| Err(Error::new(Reason::OutOfTime, "the call's deadline passed").into());
-        let ending = match deadline {
-            Some(deadline) => {
-                tokio::time::timeout(deadline, pipeline).await.unwrap_or_else(too_late)
-            }
-            None => pipeline.await,
-        };
+        let ending = deadline.enforce(pipeline).await.flatten();
         let status = ending.err().unwrap_or_else(|| Status::ok(""));
         record.end(&status);
         status
@@ -84,7 +76,13 @@ async fn respond(state: Arc<State>, request: Request<Body>) -> Result<Response<B
         Outbound::new(pieces, AbortOnDropHandle::new(tokio::spawn(task.instrument(span))));
     if rpc.is_unary() {
         // gRPC libraries retry a failed call only if no headers came before its status.
-        body.begin().await?;
+        match deadline.enforce(body.begin()).await {
+            Ok(begun) => begun?,
+            Err(too_late) => {
+                body.detach();
+                return Err(too_late);
+            }
+        }
     }
 
     let mut response = Response::new(Body::new(body));
@@ -134,23 +132,6 @@ fn admit(
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
-}
-
-/// The time that the caller's `grpc-timeout` leaves, which tonic does not enforce on streams.
-fn deadline(headers: &HeaderMap) -> Option<Duration> {
-    let timeout = header(headers, "grpc-timeout")?;
-    let (count, unit) = timeout.split_at_checked(timeout.len().checked_sub(1)?)?;
-    let unit = match unit {
-        "H" => Duration::from_secs(3600),
-        "M" => Duration::from_secs(60),
-        "S" => Duration::from_secs(1),
-        "m" => Duration::from_millis(1),
-        "u" => Duration::from_micros(1),
-        "n" => Duration::from_nanos(1),
-        _ => return None,
-    };
-    let timeout = unit.checked_mul(count.parse().ok()?)?;
-    Some(timeout - DEADLINE_MARGIN.min(timeout / 2))
 }
 
 /// A call's span. When dropped, it logs and counts how the call ended.

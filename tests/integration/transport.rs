@@ -171,6 +171,23 @@ async fn a_unary_deadline_gives_deadline_exceeded() {
 }
 
 #[tokio::test]
+async fn a_server_that_is_held_up_past_the_deadline_still_gives_deadline_exceeded() {
+    let server = Server::start(&[]);
+    let call =
+        || raw_call(&server, "Solve", &[("grpc-timeout", "600m")], framed_request(&endless()));
+    let hold_up = async {
+        for (millis, signal) in [(300, "STOP"), (600, "CONT")] {
+            tokio::time::sleep(std::time::Duration::from_millis(millis)).await;
+            server.signal(signal);
+        }
+    };
+    for (_, status) in tokio::join!(join_all((0..16).map(|_| call())), hold_up).0 {
+        assert_fails(&status, Code::DeadlineExceeded, Reason::OutOfTime, &["deadline"]);
+    }
+    server.until(r#"mazeway_calls_total{rpc="Solve",code="DEADLINE_EXCEEDED"}"#, 16.0).await;
+}
+
+#[tokio::test]
 async fn messages_beyond_four_mebibytes_pass_both_ways() {
     let server = Server::start(&[]);
     let client = mazeway::client::Client::builder().server(&server.address).build().unwrap();
