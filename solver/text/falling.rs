@@ -139,13 +139,13 @@ impl<'a> Board<'a> {
     }
 }
 
-/// `lines` begins at the first row.
+/// `lines` begins at the first row, whose [`plain::board_width`] is `plain_width`.
 pub(super) fn parse(
     mut lines: Lines,
+    plain_width: Option<usize>,
     preamble: Preamble,
     max_cells: u64,
 ) -> Result<Puzzle, TextError> {
-    let plain_width = plain::board_width(lines.rest());
     let first =
         plain_width.and_then(|width| lines.clone().pass(width)).or_else(|| lines.clone().next());
     let first = first.ok_or_else(TextError::no_maze)?;

@@ -53,17 +53,16 @@ impl Puzzle {
         let mut preamble = Preamble::default();
         loop {
             let before = lines.clone();
-            if plain::board_width(lines.rest())
-                .is_some_and(|width| lines.rest()[..width].contains(&b'.'))
-            {
-                return falling::parse(before, preamble, max_cells);
+            let plain_width = plain::board_width(lines.rest());
+            if plain_width.is_some_and(|width| lines.rest()[..width].contains(&b'.')) {
+                return falling::parse(before, plain_width, preamble, max_cells);
             }
             let Some(line) = lines.next() else { return Err(preamble.no_maze()) };
             match line.shape() {
                 Shape::Blank => {}
                 Shape::Board => match after_banner(before.clone()) {
                     Some(after) => lines = after,
-                    None => return falling::parse(before, preamble, max_cells),
+                    None => return falling::parse(before, plain_width, preamble, max_cells),
                 },
                 Shape::Numbers(1) => preamble.size = Some(line),
                 Shape::Numbers(2) if lines.next_shape() == Some(Shape::Board) => {

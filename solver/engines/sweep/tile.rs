@@ -151,6 +151,7 @@ impl Tile {
         self.note_change((start.row - self.area.top) as usize);
     }
 
+    #[inline(always)]
     fn note_change(&mut self, row: usize) {
         self.stale[row..row + 3].fill(true);
         self.changed[row] = true;
@@ -297,10 +298,10 @@ impl Tile {
             let row = if upwards { rows.end - 1 - passed } else { rows.start + passed };
             if self.stale[row + 1] {
                 let has_fallen = self.relax::<S, RUNS>(simd, cycle, row, ceiling);
-                self.stale[row + 1] = has_fallen && cycle.feeds_itself;
                 if has_fallen {
-                    (self.stale[row], self.stale[row + 2], self.changed[row]) = (true, true, true);
+                    self.note_change(row);
                 }
+                self.stale[row + 1] = has_fallen && cycle.feeds_itself;
                 relaxed += 1;
             }
         }
@@ -347,6 +348,7 @@ impl Tile {
         for phase in &cycle.phases {
             let mut least = [u16x32::splat(simd, UNREACHED); VECTORS];
             let sources = [&below[phase.source], &level[phase.source], &above[phase.source]];
+            // Written out, since a loop over the moves spills `least` from AVX2's registers.
             offer(simd, &mut least, sources, phase.moves, Move::Up);
             offer(simd, &mut least, sources, phase.moves, Move::Down);
             offer(simd, &mut least, sources, phase.moves, Move::Left);
