@@ -80,7 +80,7 @@ impl<'a> Meter<'a> {
 
     /// Runs `task` as [`Self::scoped`] does, but gives up, with `None`, once it has done `work` or
     /// needs too much memory. The count is exact, so the same task always meets the same fate.
-    #[inline]
+    #[inline(always)]
     pub fn within<T>(
         &mut self,
         work: u64,

@@ -5,7 +5,10 @@ use super::lines::{Line, Lines, Shape, board_cells, is_separator};
 use super::surroundings::{Preamble, confirms_size, expect_end, is_damaged_row};
 use super::{JudgeBounds, Puzzle, TextError, TextErrorKind, TextFormat, plain};
 use crate::solver::model::{Bitmap, STRIP, WallGroup};
-use crate::solver::{Area, Map, Maze, MazeBuilder, Move, MoveSet, TurnOrder};
+use crate::solver::{Cell, Map, Maze, MazeError, MoveSet, TurnOrder};
+
+/// Of the judge's boards.
+const SIDE: u32 = JudgeBounds::FALLING.max_side;
 
 /// `lines` begins at the first row, whose [`plain::board_width`] is `plain_width`.
 pub(super) fn parse(
@@ -23,29 +26,51 @@ pub(super) fn parse(
     board.read_rows(&mut lines, max_cells)?;
     board.check_surroundings(&preamble, lines)?;
 
-    let (rows, columns) = (board.rows as u32, board.columns as u32);
-    let maze = open_board(rows, columns)
-        .start((rows - 1, 0))
-        .goal((0, columns - 1))
-        .wall_groups(board.into_wall_groups())
-        .turn_order(TurnOrder::WalkerFirst)
-        .build()
+    let map = open_board(board.rows as u32, board.columns as u32)
         .map_err(|error| TextError::at(first, 0, error))?;
-    Ok(Puzzle { maze, format: TextFormat::Falling })
+    Ok(puzzle(map, board.into_strips()))
+}
+
+/// A board just as the judge's tests write it, which needs no search for a title or a size.
+#[inline]
+pub(super) fn parse_judges_board(text: &str, max_cells: u64) -> Option<Puzzle> {
+    const CELLS: usize = SIDE as usize;
+    let text = text.strip_suffix('\n').unwrap_or(text).as_bytes();
+    if text.len() != CELLS * (CELLS + 1) - 1 || max_cells < u64::from(SIDE * SIDE) {
+        return None;
+    }
+    let mut words = [0; CELLS];
+    for (word, line) in words.iter_mut().zip(text.chunks(CELLS + 1)) {
+        let (cells, [] | [b'\n']) = line.split_first_chunk::<CELLS>()? else { return None };
+        *word = plain::board_word(cells)?;
+    }
+    Some(puzzle(open_board(SIDE, SIDE).ok()?, words.to_vec()))
+}
+
+/// `walls` are the words of a [`Bitmap`] as large as the map.
+#[inline(always)]
+fn puzzle(map: Map, walls: Vec<u64>) -> Puzzle {
+    let grid = map.grid();
+    let mut groups = Vec::new();
+    if walls.iter().fold(0, |any, word| any | word) != 0 {
+        let bitmap = Bitmap::from_words(grid.rows as usize, grid.columns as usize, walls);
+        groups = vec![WallGroup::falling(grid, bitmap)];
+    }
+    let (start, goal) = (Cell::new(grid.rows - 1, 0), Cell::new(0, grid.columns - 1));
+    let maze = Maze::among_walls(map, start, goal, groups, TurnOrder::WalkerFirst);
+    Puzzle { maze, format: TextFormat::Falling }
 }
 
 /// The map of a board says only its size, so the boards of the judge's size share one.
-#[inline]
-fn open_board(rows: u32, columns: u32) -> MazeBuilder {
-    const SIDE: u32 = JudgeBounds::FALLING.max_side;
-    fn fresh(rows: u32, columns: u32) -> MazeBuilder {
-        Maze::builder(rows, columns).fixed_move_cycle(&[MoveSet::ALL_NINE])
+#[inline(always)]
+fn open_board(rows: u32, columns: u32) -> Result<Map, MazeError> {
+    fn fresh(rows: u32, columns: u32) -> Result<Map, MazeError> {
+        Maze::builder(rows, columns).fixed_move_cycle(&[MoveSet::ALL_NINE]).build_map()
     }
     // One for each thread, so that no two count their uses in the same place.
-    thread_local!(static SHARED: Option<Map> = fresh(SIDE, SIDE).build_map().ok());
-    let is_shared = (rows, columns) == (SIDE, SIDE);
-    let shared = is_shared.then(|| SHARED.try_with(|map| map.as_ref().map(Map::trip)));
-    shared.and_then(Result::ok).flatten().unwrap_or_else(|| fresh(rows, columns))
+    thread_local!(static SHARED: Option<Map> = fresh(SIDE, SIDE).ok());
+    let shared = ((rows, columns) == (SIDE, SIDE)).then(|| SHARED.try_with(Option::clone));
+    shared.and_then(Result::ok).flatten().map_or_else(|| fresh(rows, columns), Ok)
 }
 
 /// The rows read so far.
@@ -185,21 +210,15 @@ impl<'a> Board<'a> {
         Err(TextError::at(line_below, 0, problem).of_kind(TextErrorKind::SecondMaze))
     }
 
-    fn into_wall_groups(self) -> Vec<WallGroup> {
-        let (rows, strips) = (self.rows, self.columns.div_ceil(STRIP));
-        if self.words.iter().all(|&word| word == 0) {
-            return Vec::new();
-        }
-        let words = if strips == 1 {
-            self.words
-        } else {
-            (0..strips)
+    /// The words strip by strip, as a [`Bitmap`] has them.
+    fn into_strips(self) -> Vec<u64> {
+        match self.columns.div_ceil(STRIP) {
+            1 => self.words,
+            strips => (0..strips)
                 .flat_map(|strip| self.words[strip..].iter().step_by(strips))
                 .copied()
-                .collect()
-        };
-        let grid = Area::new(0, 0, rows as u32, self.columns as u32);
-        vec![WallGroup::filling(grid, Bitmap::from_words(rows, self.columns, words), &[Move::Down])]
+                .collect(),
+        }
     }
 }
 

@@ -56,7 +56,15 @@ impl Puzzle {
     /// # Errors
     ///
     /// Text that holds no maze, a damaged one, more than one, or too large a one.
+    #[inline]
     pub fn parse_within(text: &str, max_cells: u64) -> Result<Self, TextError> {
+        match falling::parse_judges_board(text, max_cells) {
+            Some(board) => Ok(board),
+            None => Self::recognise(text, max_cells),
+        }
+    }
+
+    fn recognise(text: &str, max_cells: u64) -> Result<Self, TextError> {
         let max_cells = max_cells.min(Maze::MAX_CELLS);
         let contest = parse_contest(text, max_cells);
         match &contest {

@@ -140,8 +140,8 @@ impl MazeBuilder {
         self
     }
 
-    /// For a parser that has already drawn its walls.
-    pub(crate) fn wall_groups(mut self, groups: Vec<WallGroup>) -> Self {
+    /// Groups that have been checked already.
+    pub(super) fn wall_groups(mut self, groups: Vec<WallGroup>) -> Self {
         self.wall_groups = groups;
         self
     }

@@ -47,6 +47,22 @@ impl Maze {
         MazeBuilder::new(0, 0).drawing(rows.into_iter().map(Into::into).collect())
     }
 
+    /// For a parser that has drawn its walls, and whose `start` and `goal` are on the map.
+    #[inline(always)]
+    pub(crate) fn among_walls(
+        map: Map,
+        start: Cell,
+        goal: Cell,
+        groups: Vec<WallGroup>,
+        turn_order: TurnOrder,
+    ) -> Self {
+        debug_assert!(map.contains(start) && map.contains(goal));
+        let (goals, walls) = (vec![goal], Walls::new(groups, map.grid()));
+        let trip =
+            Trip { start, goals, start_tick: 0, keys_held: 0, hold_goal: false, walls, turn_order };
+        Self { map, trip }
+    }
+
     /// A builder of this same maze, for changing its trip. The map is shared.
     pub fn to_builder(&self) -> MazeBuilder {
         let builder = self.map.trip().start(self.start()).goals(self.trip.goals.iter().copied());

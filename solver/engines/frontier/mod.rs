@@ -29,10 +29,13 @@ use self::word::Word;
 use super::{Accelerator, Decision, Found, Scratch};
 use crate::solver::meter::Meter;
 use crate::solver::model::{Features, State, Timeline};
-use crate::solver::{Cell, Maze, Move, SolveError};
+use crate::solver::{Cell, Maze, Move, MoveSet, SolveError};
 
 /// A frontier, in one representation or another.
 trait Frontier {
+    /// False if it is never used among walls that happen once.
+    const MAY_LEAP: bool = true;
+
     fn is_empty(&self) -> bool;
     /// Equal for equal frontiers.
     fn words(&self) -> &[u64];
@@ -72,7 +75,7 @@ impl Accelerator for Frontiers {
     /// Without moving walls a frontier is a thin ring.
     #[inline]
     fn suits(maze: &Maze) -> bool {
-        maze.has_moving_walls() || Word::holds(maze)
+        maze.has_moving_walls() || word::fits(maze)
     }
 
     #[inline]
@@ -104,14 +107,23 @@ pub(super) fn search(
     level: impl FnOnce() -> Level,
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
-    if Word::holds(maze) {
-        return search_word(maze, with_route, meter);
+    if word::fits(maze) {
+        return match word::is_steady(maze) {
+            true if !with_route => search_word::<true>(maze, false, meter),
+            true => search_word::<true>(maze, true, meter),
+            false => search_word::<false>(maze, with_route, meter),
+        };
     }
     search_large(maze, with_route, level(), meter)
 }
 
-fn search_word(maze: &Maze, with_route: bool, meter: &mut Meter) -> Result<Decision, SolveError> {
-    run(Word::new(maze), maze, with_route, meter)
+#[inline(always)]
+fn search_word<const STEADY: bool>(
+    maze: &Maze,
+    with_route: bool,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
+    run(Word::<STEADY>::new(maze), maze, with_route, meter)
 }
 
 #[inline(never)]
@@ -150,8 +162,8 @@ pub(super) fn search_strips(
 }
 
 #[inline(always)]
-fn run(
-    mut frontier: impl Frontier,
+fn run<F: Frontier>(
+    mut frontier: F,
     maze: &Maze,
     with_route: bool,
     meter: &mut Meter,
@@ -159,7 +171,8 @@ fn run(
     let timeline = Timeline::of(maze);
     let mut next_sifting = timeline.settles;
     let (mut tick, mut count) = (u64::from(maze.start_tick()), 0);
-    let mut leaper = (!with_route && maze.walls().have_one_off_group).then(Leaper::default);
+    let mut leaper =
+        (F::MAY_LEAP && !with_route && maze.walls().have_one_off_group).then(Leaper::default);
     let goal = loop {
         if let Some(leaper) = &mut leaper {
             let skipped = leaper.ticks_to_skip(maze, tick, frontier.words(), meter)?;
@@ -192,6 +205,12 @@ fn run(
     Ok(Decision::Answered(Some(Found { cost: cost.ok_or(SolveError::SearchTooLarge)?, moves })))
 }
 
+/// The moves that a rule may bar from a cell that other moves reach.
+#[inline(always)]
+fn guarded_moves(maze: &Maze) -> MoveSet {
+    maze.map().corner_bound_moves().union(maze.turn_order().barred_selectively())
+}
+
 /// A legal move that ends on `to` after `count` earlier moves, from a cell that `was_reached` then.
 #[inline(always)]
 fn step_back(
@@ -202,7 +221,7 @@ fn step_back(
 ) -> Result<(Move, Cell), SolveError> {
     let tick = u64::from(maze.start_tick()) + count as u64;
     // Some move has reached `to`, so only one that a rule singles out can be illegal.
-    let doubtful = maze.map().corner_bound_moves().union(maze.turn_order().barred_selectively());
+    let doubtful = guarded_moves(maze);
     for step in maze.moves_at(tick).iter() {
         let from = to.after(step.opposite());
         if maze.map().contains(from)

@@ -1,6 +1,6 @@
 //! The frontier of any grid of up to 64 cells: one word, row after row.
 
-use super::{Frontier, step_back};
+use super::{Frontier, guarded_moves, step_back};
 use crate::solver::meter::Meter;
 use crate::solver::model::{Placement, bit_range};
 use crate::solver::{Cell, Maze, Move, MoveSet, SolveError};
@@ -8,7 +8,8 @@ use crate::solver::{Cell, Maze, Move, MoveSet, SolveError};
 /// Wall groups whose pictures are kept. Any further ones are packed again at every tick.
 const KEPT_PICTURES: usize = 4;
 
-pub(super) struct Word<'a> {
+/// `STEADY` is for a maze that [`is_steady`]. Its search then stays in registers.
+pub(super) struct Word<'a, const STEADY: bool> {
     maze: &'a Maze,
     columns: u32,
     /// The first cell of every row.
@@ -18,19 +19,34 @@ pub(super) struct Word<'a> {
     pictures: [u64; KEPT_PICTURES],
     /// The cells that walls cover at the frontier's tick.
     covered: u64,
-    /// The move that takes those cells to the next tick's, as on a falling board.
-    steady_drift: Option<Move>,
+    /// If `STEADY`, the rotation that takes those cells to the next tick's, and where they can end.
+    drift: (u32, u64),
+    /// The moves of the frontier's tick.
+    moves: MoveSet,
     frontier: u64,
     sifted: u64,
     history: Vec<u64>,
 }
 
-impl<'a> Word<'a> {
-    #[inline]
-    pub fn holds(maze: &Maze) -> bool {
-        maze.map().cell_count() <= u64::BITS as usize
-    }
+#[inline]
+pub(super) fn fits(maze: &Maze) -> bool {
+    maze.map().cell_count() <= u64::BITS as usize
+}
 
+/// Whether every tick is like the last, as on a falling board: the same moves, none of them
+/// guarded, and one shift of all the walls.
+#[inline(always)]
+pub(super) fn is_steady(maze: &Maze) -> bool {
+    maze.move_cycle().len() == 1 && guarded_moves(maze).is_empty() && steady_drift(maze).is_some()
+}
+
+#[inline(always)]
+fn steady_drift(maze: &Maze) -> Option<Move> {
+    let [only] = maze.wall_groups() else { return None };
+    only.steady_drift(maze.map().grid())
+}
+
+impl<'a, const STEADY: bool> Word<'a, STEADY> {
     #[inline(always)]
     pub fn new(maze: &'a Maze) -> Self {
         let columns = maze.columns();
@@ -45,10 +61,8 @@ impl<'a> Word<'a> {
         let mut word = Self {
             maze,
             covered: 0,
-            steady_drift: match maze.wall_groups() {
-                [only] => only.steady_drift(maze.map().grid()),
-                _ => None,
-            },
+            drift: (0, 0),
+            moves: maze.moves_at(maze.start_tick().into()),
             columns,
             first_column: FIRST_COLUMNS[columns as usize],
             free,
@@ -59,6 +73,11 @@ impl<'a> Word<'a> {
             history: Vec::new(),
         };
         word.covered = word.covered_at(maze.start_tick().into(), |_| true);
+        if STEADY && let Some(step) = steady_drift(maze) {
+            let (down, right) = step.delta();
+            let rotation = (down * columns as i32 + right) as u32;
+            word.drift = (rotation, word.shift(u64::MAX, step));
+        }
         word
     }
 
@@ -149,7 +168,9 @@ fn bit(cell: Cell, columns: u32) -> u64 {
     1 << (cell.row * columns + cell.column)
 }
 
-impl Frontier for Word<'_> {
+impl<const STEADY: bool> Frontier for Word<'_, STEADY> {
+    const MAY_LEAP: bool = !STEADY;
+
     #[inline(always)]
     fn is_empty(&self) -> bool {
         self.frontier == 0
@@ -177,21 +198,21 @@ impl Frontier for Word<'_> {
     #[inline(always)]
     fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool, SolveError> {
         let maze = self.maze;
-        meter.spend(1 + maze.wall_groups().len())?;
-        let moves = maze.moves_at(tick);
-        let covered_next = match self.steady_drift {
-            Some(step) => self.shift(self.covered, step),
-            None => self.covered_at(tick + 1, |_| true),
-        };
-        let order = maze.turn_order();
+        meter.spend(if STEADY { 2 } else { 1 + maze.wall_groups().len() })?;
+        let moves = if STEADY { self.moves } else { maze.moves_at(tick) };
         let guarded =
-            moves.intersection(maze.map().corner_bound_moves().union(order.barred_selectively()));
-        let barred = if order.barred_by(Move::Stay).is_empty() { 0 } else { self.covered };
+            if STEADY { MoveSet::default() } else { moves.intersection(guarded_moves(maze)) };
+        let covered_next = match STEADY {
+            true => self.covered.rotate_left(self.drift.0) & self.drift.1,
+            false => self.covered_at(tick + 1, |_| true),
+        };
+        let is_barred = !maze.turn_order().barred_by(Move::Stay).is_empty();
+        let barred = if is_barred { self.covered } else { 0 };
 
         let (plain, frontier) = (moves.without(guarded), self.frontier);
-        let [left, right] = [Move::Left, Move::Right].map(|step| self.shift(frontier, step));
+        let (left, right) = (self.shift(frontier, Move::Left), self.shift(frontier, Move::Right));
         let row = |[leftward, level, rightward]: [Move; 3]| {
-            let only = |step, cells| if plain.contains(step) { cells } else { 0 };
+            let only = |step, cells| u64::from(plain.contains(step)).wrapping_neg() & cells;
             only(leftward, left) | only(level, frontier) | only(rightward, right)
         };
         let mut reached = row([Move::Left, Move::Stay, Move::Right])

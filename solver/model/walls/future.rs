@@ -56,7 +56,6 @@ impl WallGroup {
         self.life.end <= tick || self.is_fixed_from(NEVER)
     }
 
-    #[inline(always)]
     pub(super) fn work_out_end(&self) -> u64 {
         if self.edge == Edge::Wrap || self.drifts_once {
             return self.life.end;

@@ -1,5 +1,6 @@
 //! One group of moving walls, and where it is at any tick.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Edge, MovingWalls};
@@ -30,7 +31,7 @@ pub(crate) struct WallGroup {
     /// Whether the picture is doubled downwards, and rightwards.
     doubled: [bool; 2],
     /// Never empty. A drift that happens once has a stay added, which lasts for ever.
-    pub(super) drift: Vec<DriftEntry>,
+    pub(super) drift: Cow<'static, [DriftEntry]>,
     pub(super) drifts_once: bool,
     /// The shift of one whole round.
     pub(super) lap: [i64; 2],
@@ -71,53 +72,47 @@ impl WallGroup {
             walls.cells.len() * tall * wide,
             cells,
         );
-        let mut group = Self::endless(area, bitmap, &walls.drift);
-        if walls.drift_once && !walls.drift.is_empty() {
-            group
-                .drift
-                .push(DriftEntry { step: Move::Stay, before: group.lap.map(|shift| shift as i32) });
-            group.drifts_once = true;
-        }
-        let life = walls.from_tick.into()..walls.until_tick.map_or(NEVER, u64::from);
-        Some(
-            Self { home, edge: walls.edge, doubled, solid: walls.solid, life, ..group }
-                .with_its_end(),
-        )
-    }
-
-    /// An open-edged, always solid group whose picture is as large as its area.
-    pub fn filling(area: Area, bitmap: Bitmap, drift: &[Move]) -> Self {
-        Self::endless(area, bitmap, drift).with_its_end()
-    }
-
-    #[inline(always)]
-    fn with_its_end(mut self) -> Self {
-        self.end = self.work_out_end();
-        self
-    }
-
-    #[inline(always)]
-    fn endless(area: Area, bitmap: Bitmap, drift: &[Move]) -> Self {
-        let drift = if drift.is_empty() { &[Move::Stay] } else { drift };
-        let (mut entries, mut lap) = (Vec::with_capacity(drift.len() + 1), [0_i32; 2]);
-        entries.extend(drift.iter().map(|&step| {
+        let drifts_once = walls.drift_once && !walls.drift.is_empty();
+        let rest = (drifts_once || walls.drift.is_empty()).then_some(Move::Stay);
+        let mut lap = [0_i32; 2];
+        let entries = walls.drift.iter().copied().chain(rest).map(|step| {
             let (before, (down, right)) = (lap, step.delta());
             lap = [lap[0].wrapping_add(down), lap[1].wrapping_add(right)];
             DriftEntry { step, before }
-        }));
+        });
+        let group = Self {
+            bitmap,
+            home,
+            area,
+            edge: walls.edge,
+            doubled,
+            drift: entries.collect(),
+            drifts_once,
+            lap: lap.map(i64::from),
+            solid: walls.solid,
+            life: walls.from_tick.into()..walls.until_tick.map_or(NEVER, u64::from),
+            end: NEVER,
+            stands_still: walls.drift.iter().all(|&step| step == Move::Stay),
+        };
+        Some(Self { end: group.work_out_end(), ..group })
+    }
+
+    /// The walls of a falling board, whose picture is as large as its `grid`.
+    #[inline(always)]
+    pub fn falling(grid: Area, bitmap: Bitmap) -> Self {
         Self {
             bitmap,
-            home: area,
-            area,
+            home: grid,
+            area: grid,
             edge: Edge::Open,
             doubled: [false; 2],
-            drift: entries,
+            drift: Cow::Borrowed(&[DriftEntry { step: Move::Down, before: [0; 2] }]),
             drifts_once: false,
-            lap: lap.map(i64::from),
+            lap: [1, 0],
             solid: Vec::new(),
             life: 0..NEVER,
-            end: NEVER,
-            stands_still: drift.iter().all(|&step| step == Move::Stay),
+            end: grid.rows.into(),
+            stands_still: false,
         }
     }
 

@@ -23,7 +23,7 @@ pub(crate) struct Walls {
 }
 
 impl Walls {
-    #[inline]
+    #[inline(always)]
     pub fn new(groups: Vec<WallGroup>, grid: Area) -> Self {
         // An exact index serves more than questions: safe intervals are read from it.
         let is_indexed = groups.len() > MOST_UNINDEXED_GROUPS
