@@ -201,6 +201,8 @@ impl Crossing<'_> {
                     count += usize::from(offer > labels[edge.to as usize]);
                 }
                 for (to, _, straight, left) in &mut gains[..count] {
+                    // Its edges are fetched now, while there is a wait for its heights anyway.
+                    std::hint::black_box(graph.edges(*to).first().map(|edge| edge.to));
                     *straight = self.cost_to_goal(graph.cell(*to));
                     *left = aim.from(&graph.landmarks.heights[*to as usize]).max(*straight);
                 }

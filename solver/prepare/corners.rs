@@ -6,6 +6,7 @@
 //! move, as on open ground, and its whole parallelogram is free of walls and corners. It is enough
 //! to look along a spine of one kind of move, with ribs of the other that never grow longer.
 
+use super::numbering::Numbering;
 use crate::solver::meter::Meter;
 use crate::solver::{Cell, CornerRule, Map, Move, MoveSet, SolveError};
 
@@ -58,8 +59,7 @@ pub(in crate::solver) struct Corners {
     /// The walls and the corners.
     rows: Lines,
     columns: Lines,
-    /// The corners alone, laid out as `rows`, and with each word how many come before it.
-    ranks: Vec<(u64, u32)>,
+    numbering: Numbering,
 }
 
 /// Each diagonal move, and the straight moves beside it.
@@ -84,7 +84,7 @@ impl Corners {
     ) -> Result<(Self, Vec<Cell>), SolveError> {
         let mut rows = Lines::new(map.rows(), map.columns(), meter)?;
         let mut columns = Lines::new(map.columns(), map.rows(), meter)?;
-        let (mut ranks, mut cells) = (meter.filled((0, 0), rows.words.len())?, Vec::new());
+        let mut numbering = Numbering::empty(map.grid(), meter)?;
         let brushes_walls = has_diagonals && map.corner_rule() != CornerRule::AvoidFixedWalls;
         let (open_moves, costs) = (map.open_moves(), map.costs().unwrap_or_default());
         for (row, costs) in (0..).zip(costs.chunks_exact(map.columns() as usize)) {
@@ -99,37 +99,29 @@ impl Corners {
                         false => has_free_sides && map.cost(cell.after(diagonal)).is_none(),
                     }
                 });
-                let bit = rows.bit(row, column);
                 if is_corner || cost < 0 {
-                    rows.set(bit);
+                    rows.set(rows.bit(row, column));
                     columns.set(columns.bit(column, row));
                 }
                 if is_corner {
-                    ranks[bit / 64].0 |= 1 << (bit % 64);
-                    meter.make_room(&mut cells, 1)?;
-                    cells.push(cell);
+                    numbering.insert(cell);
                 }
             }
         }
-        let mut count = 0;
-        for (word, before) in &mut ranks {
-            (*before, count) = (count, count + u64::count_ones(*word));
-        }
-        Ok((Self { has_diagonals, rows, columns, ranks }, cells))
+        let cells = numbering.finish(meter)?;
+        Ok((Self { has_diagonals, rows, columns, numbering }, cells))
     }
 
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.rows.words[..])
             + size_of_val(&self.columns.words[..])
-            + size_of_val(&self.ranks[..])
+            + self.numbering.bytes()
     }
 
     /// The number of the corner on `cell`, which may be outside the grid.
     #[inline(always)]
     pub fn number(&self, map: &Map, cell: Cell) -> Option<u32> {
-        let bit = map.contains(cell).then(|| self.rows.bit(cell.row, cell.column))?;
-        let (word, before) = self.ranks[bit / 64];
-        (word >> (bit % 64) & 1 == 1).then(|| before + (word & !(!0 << (bit % 64))).count_ones())
+        if map.contains(cell) { self.numbering.number(cell) } else { None }
     }
 
     /// How many straight `step`s it is to a wall, a corner or the edge, or `limit` if that is less.

@@ -6,6 +6,7 @@
 
 mod corners;
 mod landmarks;
+mod numbering;
 mod parts;
 mod stride;
 mod subgoals;

@@ -236,9 +236,11 @@ impl Network for CornerNetwork<'_> {
         self.graph.node_count()
     }
 
-    /// In clutter each landmark is dear to work out, and those after the first few add little.
+    /// In clutter each landmark is dear to work out. With four moves most trips there cost hardly
+    /// more than over open ground, so those after the first few add little.
     fn lanes(&self) -> usize {
-        if 8 * self.node_count() > self.map.cell_count() { 12 } else { LANES }
+        let is_cluttered = 8 * self.node_count() > self.map.cell_count();
+        if is_cluttered && !self.graph.corners.has_diagonals { 6 } else { LANES }
     }
 
     #[inline]
