@@ -1,7 +1,4 @@
 //! One block of the sweeps: a plane of 16-bit costs for each phase, relaxed a row at a time.
-//!
-//! Rows are striped: vector `v` of a row's four holds columns `v`, `v + 4` and so on. A column's
-//! neighbours are then the same element of the vectors beside it, and only one needs a shift.
 
 use std::ops::Range;
 
@@ -9,74 +6,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 
 use super::GiveUp;
+use super::row::{ANY, Cycle, IMPACT, ONE_PHASE, Row, UNREACHED, VECTOR_LENGTH, VECTORS, WIDTH};
 use crate::solver::meter::Meter;
-use crate::solver::{Area, Cell, Maze, Move, MoveSet, SolveError};
+use crate::solver::{Area, Cell, Maze, Move, SolveError};
 
-/// Additions saturate to this. It is also the cost of a wall, which therefore stays unreached.
-pub(super) const UNREACHED: u16 = u16::MAX;
-const VECTOR_LENGTH: usize = 32;
-const VECTORS: usize = 4;
-pub(super) const WIDTH: usize = VECTOR_LENGTH * VECTORS;
 /// Rows swept at a time. Settling these first saves the rows beyond from chasing stale values.
 const WINDOW: usize = 20;
-
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Row([[u16; VECTOR_LENGTH]; VECTORS]);
-
-type Vectors<S> = [u16x32<S>; VECTORS];
-
-impl Row {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> Vectors<S> {
-        let [a, b, c, d] = &self.0;
-        [
-            u16x32::from_slice(simd, a),
-            u16x32::from_slice(simd, b),
-            u16x32::from_slice(simd, c),
-            u16x32::from_slice(simd, d),
-        ]
-    }
-}
-
-/// How one phase's plane is computed from the plane before it.
-struct Phase {
-    /// From a row of costs to the same row of this plane.
-    plane: usize,
-    /// The same for the plane before it.
-    source: usize,
-    /// The moves that lead from that plane to this.
-    moves: MoveSet,
-}
-
-/// The move cycle, as the blocks need it.
-pub(super) struct Cycle {
-    /// In the order in which to relax them.
-    phases: Vec<Phase>,
-    /// Whether a row that has changed can gain from being relaxed again.
-    feeds_itself: bool,
-    dearest: u16,
-}
-
-impl Cycle {
-    pub fn of(maze: &Maze) -> Self {
-        let cycle = maze.move_cycle();
-        let previous = |phase: usize| (phase + cycle.len() - 1) % cycle.len();
-        let has_level_source =
-            |phase: usize| cycle[previous(phase)].iter().any(|step| step.delta().0 == 0);
-        // Beginning where only other rows feed in, one round leaves a row with nothing to gain.
-        let first = (0..cycle.len()).find(|&phase| !has_level_source(phase));
-        let phases = (0..cycle.len()).map(|number| {
-            let phase = (first.unwrap_or(0) + number) % cycle.len();
-            Phase { plane: 1 + phase, source: 1 + previous(phase), moves: cycle[previous(phase)] }
-        });
-        Self {
-            phases: phases.collect(),
-            feeds_itself: first.is_none(),
-            dearest: maze.map().terrain().dearest as u16,
-        }
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Block {
@@ -274,7 +209,7 @@ impl Block {
         best: &mut Option<u64>,
         allowance: usize,
     ) -> Result<usize, GiveUp> {
-        let (height, anchor, phases) = (self.area.rows as usize, self.anchor, cycle.phases.len());
+        let (height, anchor, phases) = (self.area.rows as usize, self.anchor, self.stride - 1);
         let farthest = anchor.max(height - 1 - anchor);
         let rows_at = |distance: usize| [anchor + distance, anchor.wrapping_sub(distance)];
         // No row nearer to the anchor than this is stale.
@@ -292,9 +227,12 @@ impl Block {
                 [(&below, false), (&above, true), (&above, false), (&below, true)]
             {
                 work += phases
-                    * match phases {
-                        1 => self.sweep::<S, true>(simd, cycle, rows, upwards, ceiling),
-                        _ => self.sweep::<S, false>(simd, cycle, rows, upwards, ceiling),
+                    * match cycle.kind {
+                        ONE_PHASE => {
+                            self.sweep::<S, ONE_PHASE>(simd, cycle, rows, upwards, ceiling)
+                        }
+                        IMPACT => self.sweep::<S, IMPACT>(simd, cycle, rows, upwards, ceiling),
+                        _ => self.sweep::<S, ANY>(simd, cycle, rows, upwards, ceiling),
                     };
             }
             for &goal in &self.goals {
@@ -313,7 +251,7 @@ impl Block {
 
     /// Relaxes the stale ones among `rows`, and returns how many there were.
     #[inline(always)]
-    fn sweep<S: Simd, const RUNS: bool>(
+    fn sweep<S: Simd, const KIND: u8>(
         &mut self,
         simd: S,
         cycle: &Cycle,
@@ -325,7 +263,7 @@ impl Block {
         for passed in 0..rows.len() {
             let row = if upwards { rows.end - 1 - passed } else { rows.start + passed };
             if self.stale[row + 1] {
-                let fallen = self.relax::<S, RUNS>(simd, cycle, row, ceiling);
+                let fallen = cycle.relax::<S, KIND>(simd, &mut self.rows, row, ceiling);
                 if fallen != 0 {
                     self.stale[row] |= fallen & self.exposed[row] != 0;
                     self.stale[row + 2] |= fallen & self.exposed[row + 2] != 0;
@@ -359,78 +297,5 @@ impl Block {
             }
         }
         highest.reduce_max().saturating_sub(1)
-    }
-
-    /// Relaxes every plane of `row`. Returns a bit for each element in which a value fell, to below
-    /// `ceiling`.
-    /// `RUNS` is for a cycle of one phase, which can make several moves along a row in one pass.
-    #[inline(always)]
-    fn relax<S: Simd, const RUNS: bool>(
-        &mut self,
-        simd: S,
-        cycle: &Cycle,
-        row: usize,
-        ceiling: u16,
-    ) -> u32 {
-        let (zero, ceiling) = (u16x32::splat(simd, 0), u16x32::splat(simd, ceiling));
-        let (stride, mut gain) = (self.stride, zero);
-        let (above, rest) = self.rows[row * stride..(row + 3) * stride].split_at_mut(stride);
-        let (level, below) = rest.split_at_mut(stride);
-        for phase in &cycle.phases {
-            let mut least = [u16x32::splat(simd, UNREACHED); VECTORS];
-            let sources = [&below[phase.source], &level[phase.source], &above[phase.source]];
-            // Written out, since a loop over the moves spills `least` from AVX2's registers.
-            offer(simd, &mut least, sources, phase.moves, Move::Up);
-            offer(simd, &mut least, sources, phase.moves, Move::Down);
-            offer(simd, &mut least, sources, phase.moves, Move::Left);
-            offer(simd, &mut least, sources, phase.moves, Move::Right);
-            if !phase.moves.without(MoveSet::STRAIGHT).is_empty() {
-                offer(simd, &mut least, sources, phase.moves, Move::Stay);
-                offer(simd, &mut least, sources, phase.moves, Move::UpLeft);
-                offer(simd, &mut least, sources, phase.moves, Move::UpRight);
-                offer(simd, &mut least, sources, phase.moves, Move::DownLeft);
-                offer(simd, &mut least, sources, phase.moves, Move::DownRight);
-            }
-            let costs = level[0].load(simd);
-            for vector in 0..VECTORS {
-                least[vector] = least[vector].saturating_add(costs[vector]);
-            }
-            if RUNS && phase.moves.contains(Move::Left) {
-                for vector in (1..VECTORS).rev() {
-                    least[vector - 1] =
-                        least[vector - 1].min(least[vector].saturating_add(costs[vector - 1]));
-                }
-            }
-            if RUNS && phase.moves.contains(Move::Right) {
-                for vector in 1..VECTORS {
-                    least[vector] =
-                        least[vector].min(least[vector - 1].saturating_add(costs[vector]));
-                }
-            }
-            for (offered, target) in least.into_iter().zip(&mut level[phase.plane].0) {
-                let old = u16x32::from_slice(simd, target);
-                gain |= old.min(ceiling).saturating_sub(offered);
-                old.min(offered).store_slice(target);
-            }
-        }
-        !gain.simd_eq(zero).to_bitmask() as u32
-    }
-}
-
-/// Lowers `least` to the values that `step` brings, if it is among `moves`, from the row below,
-/// the same row or the row above.
-#[inline(always)]
-fn offer<S: Simd>(simd: S, least: &mut Vectors<S>, sources: [&Row; 3], moves: MoveSet, step: Move) {
-    if moves.contains(step) {
-        let (down, right) = step.delta();
-        let [a, b, c, d] = sources[(down + 1) as usize].load(simd);
-        let offered = match right {
-            0 => [a, b, c, d],
-            1 => [d.shift_elements_right::<1>(UNREACHED), a, b, c],
-            _ => [b, c, d, a.shift_elements_left::<1>(UNREACHED)],
-        };
-        for vector in 0..VECTORS {
-            least[vector] = least[vector].min(offered[vector]);
-        }
     }
 }

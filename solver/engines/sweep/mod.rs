@@ -14,6 +14,7 @@
 //! A row is 128 cells on every CPU, so the work, the decision to decline and the route are too.
 
 mod block;
+mod row;
 mod trace;
 
 use std::cmp::Reverse;
@@ -21,7 +22,8 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use fearless_simd::{Level, dispatch};
 
-use self::block::{Block, Cycle, UNREACHED, WIDTH};
+use self::block::Block;
+use self::row::{Cycle, UNREACHED, WIDTH};
 use super::{Accelerator, Decision, Found, Scratch};
 use crate::solver::meter::Meter;
 use crate::solver::model::Features;

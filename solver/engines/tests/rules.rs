@@ -1,8 +1,9 @@
-//! Weights, one-off walls, held goals, keys, exits and portals, alone and all together.
+//! The puzzles' rules, weights, one-off walls, held goals, keys and portals, alone and all together.
 
 use fastrand::Rng;
 
 use super::*;
+use crate::{Area, CornerRule, Edge, Puzzle};
 
 pub fn add_any_rules(spec: &mut Spec, rng: &mut Rng) {
     if rng.bool() {
@@ -45,9 +46,40 @@ fn weights_and_every_corner_rule() {
         compare_changed(&square(1..=9, costs, 0..=1), 800, Spec::add_weights)
             .assert_both_answers_from(&[]);
     }
-    let squeezing = |spec: &mut Spec, _: &mut Rng| spec.corner_rule = crate::CornerRule::NoSqueeze;
+    let squeezing = |spec: &mut Spec, _: &mut Rng| spec.corner_rule = CornerRule::NoSqueeze;
     compare_changed(&square(4..=11, Costs::Equal, 0..=1), 600, squeezing)
         .assert_both_answers_from(&["fifo", "frontier"]);
+}
+
+/// The sweeps have it compiled in, and a random cycle is hardly ever that one.
+#[test]
+fn the_impact_cycle() {
+    let puzzle: Puzzle = "1 2\n1 1 1 2\n0 0".parse().unwrap();
+    let cycle = puzzle.maze().move_cycle();
+    for (rows, columns, seeds) in [(1..=10, 1..=10, 500), (2..=9, 120..=135, 80)] {
+        let recipe = Recipe { rows, columns, costs: Costs::Varied, groups: 0..=0 };
+        let tally = compare_changed(&recipe, seeds, |spec, _| {
+            spec.cycle = cycle.iter().map(|moves| moves.iter().collect()).collect();
+        });
+        assert!(tally.0[&("sweep", true)] > 100 && tally.0[&("sweep", false)] > 10, "{tally:?}");
+    }
+}
+
+/// In one word, walls that drift like a falling board's are shifted, not drawn again.
+#[test]
+fn one_steady_drift_in_any_direction() {
+    for (rows, columns) in [(1..=8, 1..=8), (8..=8, 8..=8), (1..=1, 60..=64), (60..=64, 1..=1)] {
+        let recipe = Recipe { rows, columns, costs: Costs::Equal, groups: 1..=1 };
+        compare_changed(&recipe, 300, |spec, rng| {
+            spec.cycle.truncate(1);
+            spec.corner_rule = CornerRule::Cut;
+            let group = &mut spec.groups[0];
+            group.area = Area::new(0, 0, spec.rows as u32, spec.columns as u32);
+            (group.drift, group.solid) = (vec![Move::ALL[rng.usize(..9)]], Vec::new());
+            group.edge = Edge::Open;
+        })
+        .assert_both_answers_from(&["frontier"]);
+    }
 }
 
 #[test]
