@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use mazeway::{Maze, Puzzle, Solver, TextFormat, proto};
+use mazeway::{Maze, Puzzle, Solver, TextErrorKind, TextFormat, proto};
 use prost::Message;
 
 use crate::support::{command, mazes, project, run};
@@ -65,8 +65,14 @@ fn seeds(quick: u64) -> impl Iterator<Item = Rng> {
         .map(Rng::with_seed)
 }
 
-/// Rows long enough to cross the blocks of the fast paths.
+/// The judge's own board, or rows long enough to cross the blocks of the fast paths.
 fn clean_text(rng: &mut Rng) -> String {
+    if rng.u8(..5) == 0 {
+        let walls = [0, 15, 50, 95, 100][rng.usize(..5)];
+        let mut cell = |_| if rng.u8(..100) < walls { '#' } else { '.' };
+        let rows: Vec<String> = (0..8).map(|_| (0..8).map(&mut cell).collect()).collect();
+        return rows.join("\n") + if rng.bool() { "\n" } else { "" };
+    }
     let (rows, columns) =
         (rng.usize(1..5), if rng.bool() { rng.usize(1..6) } else { rng.usize(1..80) });
     if rng.bool() {
@@ -125,6 +131,13 @@ fn the_text_parsers_never_panic_and_their_fast_paths_change_nothing() {
     }
     println!("{accepted} accepted, {refused} refused");
     assert!(accepted > 1000 && refused > 1000);
+}
+
+#[test]
+fn the_judges_board_obeys_the_limit_on_cells() {
+    let board = "........\n".repeat(8);
+    assert!(Puzzle::parse_within(&board, 64).is_ok());
+    assert_eq!(Puzzle::parse_within(&board, 63).unwrap_err().kind(), TextErrorKind::TooLarge);
 }
 
 #[test]
