@@ -24,8 +24,8 @@ const MOST_SETBACKS: u32 = 12;
 /// A trip whose map has been lost this often takes it along, whatever else is sent.
 const MOST_MISSES: u32 = 12;
 /// The most requests, and about the most load, that go to one stream before the next is chosen.
-const RUN_REQUESTS: usize = 256;
-const RUN_LOAD: usize = 48 << 10;
+const RUN_REQUESTS: usize = 512;
+const RUN_LOAD: usize = 72 << 10;
 /// Answers given out before the streams are served again, however many more are ready.
 const ANSWERS_PER_ROUND: usize = 512;
 

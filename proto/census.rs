@@ -102,7 +102,7 @@ fn count_characters(utf8: &[u8]) -> usize {
 /// What a text needs on top of its own price, if it may be a drawing.
 #[inline]
 fn price_if_drawn(text: &[u8]) -> usize {
-    if !text.contains(&b'G') || !text.contains(&b'S') {
+    if memchr::memchr(b'G', text).is_none() || !text.contains(&b'S') {
         return 0;
     }
     let rows = text.split(|byte| b"\r\n".contains(byte)).filter(|row| !row.is_empty()).count();
@@ -112,6 +112,7 @@ fn price_if_drawn(text: &[u8]) -> usize {
 
 impl<'a> Census<'a> {
     /// `None` if `request` is not protobuf.
+    #[inline(always)]
     pub fn take(rpc: Rpc, request: &'a [u8]) -> Option<Self> {
         let mut census = Self::default();
         census.walk(rpc.request(), request)?;

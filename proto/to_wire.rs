@@ -67,6 +67,7 @@ impl From<&Route> for wire::Route {
 
 /// `format` is the one that the maze came in, if it came as text.
 #[cfg(feature = "server")]
+#[inline(always)]
 pub(crate) fn solve_response(
     outcome: &crate::Outcome,
     format: Option<crate::TextFormat>,

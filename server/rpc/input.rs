@@ -43,7 +43,7 @@ impl Source {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn read_maze(
     input: &mut Option<Input>,
     keep_map: bool,

@@ -62,9 +62,7 @@ fn dispatch(
 ) -> Result<Fate, Unanswered> {
     match supervisor.call.rpc {
         Rpc::Solve => solve::answer(&mut decode(request)?, supervisor, workspace, replies),
-        Rpc::SolveBatch => {
-            solve_batch::answer(&mut decode(request)?, supervisor, workspace, replies)
-        }
+        Rpc::SolveBatch => solve_batch::answer(request, supervisor, workspace, replies),
         Rpc::CheckRoute => check_route::answer(decode(request)?, supervisor, workspace, replies),
         Rpc::SolveField => solve_field::answer(decode(request)?, supervisor, workspace, replies),
     }

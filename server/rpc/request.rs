@@ -17,6 +17,7 @@ fn not_protobuf(cause: impl Display) -> Unanswered {
 }
 
 /// The encoded request, which is in `buffer` if it came compressed, and what it holds.
+#[inline(always)]
 pub(super) fn count<'a>(
     message: RawMessage<'a>,
     buffer: &'a mut Vec<u8>,
@@ -51,9 +52,17 @@ pub(super) fn hold(bytes: usize, supervisor: &mut Supervisor) -> Result<(), Unan
     supervisor.hold_request(bytes)
 }
 
-#[inline]
 pub(super) fn decode<M: prost::Message + Default>(request: &[u8]) -> Result<M, Unanswered> {
     M::decode(request).map_err(not_protobuf)
+}
+
+/// Spares a small request the copies of a large message.
+#[inline]
+pub(super) fn decode_into(
+    empty: &mut impl prost::Message,
+    request: &[u8],
+) -> Result<(), Unanswered> {
+    empty.merge(request).map_err(not_protobuf)
 }
 
 /// Pays for `plain` as it grows.

@@ -32,7 +32,7 @@ pub(super) fn fate(response: &SolveResponse) -> Fate {
     if response.cost.is_some() { Fate::Solved } else { Fate::NoRoute }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn respond(
     request: &mut SolveRequest,
     supervisor: &mut Supervisor,

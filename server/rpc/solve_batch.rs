@@ -2,6 +2,7 @@
 
 use prost::Message;
 
+use super::request::decode_into;
 use super::{Replies, Workspace, solve};
 use crate::proto::{Error, SolveBatchResponse, SolveRequest, solve_batch_response};
 use crate::server::call::Call;
@@ -10,11 +11,13 @@ use crate::server::schedule::supervisor::{Supervisor, Unanswered};
 use crate::server::transport::framing::put_message;
 
 pub(super) fn answer(
-    request: &mut SolveRequest,
+    encoded: &[u8],
     supervisor: &mut Supervisor,
     workspace: &mut Workspace,
     replies: &mut Replies,
 ) -> Result<Fate, Unanswered> {
+    let request = &mut SolveRequest::default();
+    decode_into(request, encoded)?;
     let id = std::mem::take(&mut request.id);
     let response = solve::respond(request, supervisor, workspace)?;
     let fate = solve::fate(&response);
