@@ -156,40 +156,51 @@ fn timed<T>(task: impl FnOnce() -> T) -> (f64, T) {
     (began.elapsed().as_secs_f64(), result)
 }
 
-/// Requests for `drafts`, with the costs that they must get.
-fn cases(drafts: impl Iterator<Item = Draft>) -> impl Iterator<Item = (SolveRequest, Option<u64>)> {
-    drafts.map(|draft| {
-        (
-            SolveRequest::from_text(draft.text().unwrap()),
-            Solver::new().solve(&draft.maze().unwrap()).unwrap().cost(),
-        )
-    })
+/// Mazes as text, with the costs that they must get.
+#[derive(Default)]
+struct Cases {
+    /// One after another, or the caller's cache misses on reading them would count as Mazeway's time.
+    texts: String,
+    lengths_and_costs: Vec<(usize, Option<u64>)>,
+    include_route: bool,
 }
 
-fn solvable_cases(
-    count: usize,
-    draft: impl Fn(&mut Random) -> Draft,
-) -> Vec<(SolveRequest, Option<u64>)> {
-    cases(solvable(count, draft).0.into_iter()).collect()
-}
-
-/// Sends `count` of `cases`, round and round, down one stream.
-fn solve_all(
-    runtime: &Runtime,
-    server: &Server,
-    cases: &[(SolveRequest, Option<u64>)],
-    count: usize,
-) {
-    runtime.block_on(async {
-        let client =
-            Client::builder().server(&server.address).streams_per_server(1).build().unwrap();
-        let cases = cases.iter().cycle().take(count);
-        let mut answers =
-            client.solve_batch(stream::iter(cases.clone().map(|case| case.0.clone())));
-        for (_, cost) in cases {
-            assert_eq!(answers.next().await.unwrap().unwrap().result.unwrap().cost, *cost);
+impl Cases {
+    fn of(drafts: impl IntoIterator<Item = Draft>) -> Self {
+        let mut cases = Self::default();
+        for draft in drafts {
+            let text = draft.text().unwrap();
+            let cost = Solver::new().solve(&draft.maze().unwrap()).unwrap().cost();
+            cases.texts.push_str(&text);
+            cases.lengths_and_costs.push((text.len(), cost));
         }
-    });
+        cases
+    }
+
+    fn solvable(count: usize, draft: impl Fn(&mut Random) -> Draft) -> Self {
+        Self::of(solvable(count, draft).0)
+    }
+
+    fn requests(&self) -> impl Iterator<Item = SolveRequest> + Clone {
+        let mut rest = &self.texts[..];
+        self.lengths_and_costs.iter().map(move |&(length, _)| {
+            let mut request = SolveRequest::from_text(&rest[..length]);
+            (rest, request.include_route) = (&rest[length..], self.include_route);
+            request
+        })
+    }
+
+    /// Sends `count` of them, round and round, down one stream.
+    fn solve(&self, runtime: &Runtime, server: &Server, count: usize) {
+        runtime.block_on(async {
+            let client =
+                Client::builder().server(&server.address).streams_per_server(1).build().unwrap();
+            let mut answers = client.solve_batch(stream::iter(self.requests().cycle().take(count)));
+            for (_, cost) in self.lengths_and_costs.iter().cycle().take(count) {
+                assert_eq!(answers.next().await.unwrap().unwrap().result.unwrap().cost, *cost);
+            }
+        });
+    }
 }
 
 #[derive(Clone)]
@@ -240,8 +251,7 @@ fn echo_all(runtime: &Runtime, address: &str, request: SolveRequest, count: usiz
 fn small_stream(runtime: &Runtime) {
     const COUNT: usize = 1_000_000;
     let mut random = Random(0);
-    let boards: Vec<_> =
-        cases((0..4096).map(|_| Draft::falling((8, 8), 15, &mut random))).collect();
+    let boards = Cases::of((0..4096).map(|_| Draft::falling((8, 8), 15, &mut random)));
     let server = Server::start(&[]);
     let mut echo = Command::new(std::env::current_exe().unwrap())
         .arg("--serve-echo")
@@ -250,8 +260,8 @@ fn small_stream(runtime: &Runtime) {
         .unwrap();
     let address = BufReader::new(echo.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let times = race(vec![
-        Box::new(|| solve_all(runtime, &server, &boards, COUNT)),
-        Box::new(|| echo_all(runtime, &address, boards[0].0.clone(), COUNT)),
+        Box::new(|| boards.solve(runtime, &server, COUNT)),
+        Box::new(|| echo_all(runtime, &address, boards.requests().next().unwrap(), COUNT)),
         Box::new(|| echo_all(runtime, &address, SolveRequest::default(), COUNT)),
     ]);
     let (ours, same, empty) = (times[0], times[1], times[2]);
@@ -265,12 +275,12 @@ fn small_stream(runtime: &Runtime) {
 
 fn workers(runtime: &Runtime) {
     let [one, two] = ["1", "2"].map(|workers| Server::start(&["--workers", workers]));
-    let impact = solvable_cases(4, |random| Draft::impact((1000, 1000), None, 300, 10, random));
-    let lanes = solvable_cases(4, |random| Draft::lanes((1000, 1000), random));
+    let impact = Cases::solvable(4, |random| Draft::impact((1000, 1000), None, 300, 10, random));
+    let lanes = Cases::solvable(4, |random| Draft::lanes((1000, 1000), random));
     for (name, mazes) in [("impact", impact), ("lanes", lanes)] {
         let times = race(vec![
-            Box::new(|| solve_all(runtime, &one, &mazes, 48)),
-            Box::new(|| solve_all(runtime, &two, &mazes, 48)),
+            Box::new(|| mazes.solve(runtime, &one, 48)),
+            Box::new(|| mazes.solve(runtime, &two, 48)),
         ]);
         let (one, two) = (times[0], times[1]);
         println!(
@@ -305,10 +315,10 @@ fn client_peak(count: usize) -> Option<f64> {
 fn memory(runtime: &Runtime) {
     let (server, mut maze) = (
         Server::start(&[]),
-        solvable_cases(1, |random| Draft::impact((2048, 2048), None, 300, 10, random)),
+        Cases::solvable(1, |random| Draft::impact((2048, 2048), None, 300, 10, random)),
     );
-    maze[0].0.include_route = true;
-    solve_all(runtime, &server, &maze, 1);
+    maze.include_route = true;
+    maze.solve(runtime, &server, 1);
     if let (Some(peak), Some(few), Some(many)) =
         (server.memory("VmHWM"), client_peak(1000), client_peak(1_000_000))
     {
