@@ -104,7 +104,7 @@ pub(super) fn search(
         maze,
         with_route,
         #[inline(always)]
-        |place, cell| line(cell).max(aim.from(&heights[place])),
+        |place, cell| line(cell).max(aim.cost_left(&heights[place])),
         arrays,
         meter,
     ))
@@ -170,7 +170,8 @@ fn explore(
     meter.reserve(map.fixtures().map_or(0, |fixtures| fixtures.portals.len() * 32))?;
 
     let start = map.index(maze.start()) as u32;
-    queue.reset(bound(start as usize, maze.start()), 2 * dearest_price, least_price == 0);
+    let rise = 2 * u64::from(map.dearest_ordinary_price());
+    queue.reset(bound(start as usize, maze.start()), rise, least_price == 0);
     queue.push(queue.key(), start);
     labels[start as usize] = top.label(0);
     let mut expanded = 0;

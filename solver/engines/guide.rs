@@ -36,7 +36,7 @@ impl<'a> Guide<'a> {
         let line = self.line.at(cell);
         let Some((landmarks, aims)) = &self.landmarks else { return line };
         let heights = &landmarks.heights[self.map.index(cell)];
-        aims.iter().map(|aim| aim.from(heights)).min().unwrap_or(0).max(line)
+        aims.iter().map(|aim| aim.cost_left(heights)).min().unwrap_or(0).max(line)
     }
 }
 

@@ -10,15 +10,13 @@ use super::divisor::Divisor;
 use super::grid_a_star::{MOST_CELLS, has_stronger_rival};
 use super::labels::{NOTES, dearer};
 use super::scratch::Arrays;
+use super::trail::{CLOSED, DIRECTION};
 use super::{Accelerator, Decision, Found, Scratch};
 use crate::solver::meter::Meter;
 use crate::solver::model::{DIRECTIONS, Features};
 use crate::solver::prepare::Stride;
-use crate::solver::{Cell, CornerRule, Maze, Move, MoveSet, SolveError};
+use crate::solver::{Cell, CornerRule, Maze, Move, SolveError};
 
-/// The notes of a label: the move that came here, and a flag.
-const DIRECTION: u64 = 7;
-const CLOSED: u64 = 8;
 /// A rib is queued at every row or column that is a multiple of this. That keeps it from running
 /// far from the goal, and from running where a cheaper one has been.
 const SPACING: u32 = 32;
@@ -77,18 +75,13 @@ const FOUR: u8 = 0;
 const AVOIDING: u8 = 1;
 const BRUSHING: u8 = 2;
 
-#[inline(always)]
-fn bit(step: Move) -> u8 {
-    MoveSet::of(&[step]).directions()
-}
-
 /// The bit of the move that goes so many rows and columns.
 #[inline(always)]
 fn toward(down: i32, right: i32) -> u8 {
     use Move::*;
     const MOVES: [[Move; 3]; 3] =
         [[UpLeft, Up, UpRight], [Left, Stay, Right], [DownLeft, Down, DownRight]];
-    bit(MOVES[(down + 1) as usize][(right + 1) as usize])
+    MOVES[(down + 1) as usize][(right + 1) as usize].direction_bit()
 }
 
 #[inline(always)]
@@ -127,10 +120,10 @@ fn onward<const KIND: u8>(step: Move, before: u8, here: u8) -> u8 {
     let (down, right) = step.delta();
     let ribs = match KIND {
         _ if is_rib::<KIND>(step) => 0,
-        FOUR => bit(Move::Left) | bit(Move::Right),
+        FOUR => toward(0, -1) | toward(0, 1),
         _ => toward(down, 0) | toward(0, right),
     };
-    (bit(step) | ribs) & here | forced::<KIND>(step, before, here)
+    (step.direction_bit() | ribs) & here | forced::<KIND>(step, before, here)
 }
 
 /// How many `step`s, which the cell at `place` allows, lead along a rib to the next cell to queue.
@@ -152,7 +145,7 @@ fn jump<const KIND: u8>(
         {
             return Some(steps);
         }
-        if here & bit(step) == 0 {
+        if here & step.direction_bit() == 0 {
             return None;
         }
         before = here;
@@ -231,7 +224,7 @@ fn explore<const KIND: u8>(
             ($($direction:literal)*) => {$(
                 let (step, offset) = (DIRECTIONS[$direction], offsets[$direction]);
                 let (down, right) = step.delta();
-                if directions & bit(step) != 0
+                if directions & step.direction_bit() != 0
                     && let Some(steps) = match (is_rib::<KIND>(step), down) {
                         (false, _) => Some(1),
                         (true, 0) => {

@@ -25,7 +25,8 @@ impl Arrays {
 }
 
 /// Memory that [`Solver::solve_in`](crate::Solver::solve_in) reuses from one trip to the next, on
-/// any map. It never changes an answer. Keep one for each thread.
+/// any map. It never changes an answer, though what it already holds may let a search fit a memory
+/// limit. Keep one for each thread.
 #[derive(Default)]
 pub struct Scratch {
     /// Boxed, so that a search that needs no scratch memory pays nothing for it.

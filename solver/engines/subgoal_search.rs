@@ -56,11 +56,19 @@ impl Accelerator for SubgoalSearch {
         };
         let Some(graph) = &prepared.subgoals else { return Ok(Decision::Declined) };
         let mut best: Option<Found> = None;
-        for goal in prepared.goals_in_reach(maze) {
+        let crossing = |goal, to_beat| Crossing { map, graph, start: maze.start(), goal, to_beat };
+        // The likeliest first, since its cost cuts the other searches short.
+        let (mut goals, mut count) = ([maze.start(); MOST_GOALS], 0);
+        for (slot, goal) in goals.iter_mut().zip(prepared.goals_in_reach(maze)) {
+            (*slot, count) = (goal, count + 1);
+        }
+        goals[..count].sort_by_key(|&goal| crossing(goal, 0).cost_to_goal(maze.start()));
+        for &goal in &goals[..count] {
             let to_beat = best.as_ref().map_or(u64::MAX, |best| best.cost);
-            let crossing = Crossing { map, graph, start: maze.start(), goal, to_beat };
             best = meter
-                .scoped(|meter| crossing.solve(with_route || has_walls, scratch, meter))?
+                .scoped(|meter| {
+                    crossing(goal, to_beat).solve(with_route || has_walls, scratch, meter)
+                })?
                 .or(best);
         }
         if let Some(found) = best.as_mut().filter(|_| has_walls) {
@@ -184,7 +192,7 @@ impl Crossing<'_> {
         seen.iter().for_each(|edge| labels[edge.to as usize] = top.unreached() | SEES_GOAL);
 
         self.look_around(self.start, seen, meter)?;
-        let least = aim.from(&graph.heights_behind(seen)).max(self.cost_to_goal(self.start));
+        let least = aim.cost_left(&graph.heights_behind(seen)).max(self.cost_to_goal(self.start));
         queue.reset(least, 128 * prices[1], false);
         let (mut node, mut label, mut edges) = (FROM_START, top.label(0), &seen[..]);
         let (mut best, mut last, mut work) = (self.to_beat, None, 0);
@@ -204,7 +212,7 @@ impl Crossing<'_> {
                     // Its edges are fetched now, while there is a wait for its heights anyway.
                     std::hint::black_box(graph.edges(*to).first().map(|edge| edge.to));
                     *straight = self.cost_to_goal(graph.cell(*to));
-                    *left = aim.from(&graph.landmarks.heights[*to as usize]).max(*straight);
+                    *left = aim.cost_left(&graph.landmarks.heights[*to as usize]).max(*straight);
                 }
                 for &(to, offer, straight, left) in &gains[..count] {
                     let (known, cost) = (labels[to as usize], top.cost(offer));

@@ -46,6 +46,7 @@ pub(super) struct MapParts {
     pub marks: Marks,
     pub fixtures: Option<Box<Fixtures>>,
     pub open_moves: OnceLock<Box<[u8]>>,
+    pub dearest_ordinary_cost: OnceLock<u32>,
 }
 
 /// The starts and goals that the legend and the tiles mark, in order.

@@ -77,6 +77,7 @@ impl MapDraft {
             marks,
             fixtures,
             open_moves: Default::default(),
+            dearest_ordinary_cost: Default::default(),
         }))
     }
 

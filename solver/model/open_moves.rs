@@ -7,6 +7,14 @@ use super::{Area, Map, Move, MoveSet};
 /// The move of each bit of a cell's byte.
 pub(crate) const DIRECTIONS: [Move; 8] = *Move::ALL.last_chunk().unwrap();
 
+impl Move {
+    /// Its bit among [`MoveSet::directions`]. A stay has none.
+    #[inline(always)]
+    pub(crate) fn direction_bit(self) -> u8 {
+        MoveSet::of(&[self]).directions()
+    }
+}
+
 impl MoveSet {
     /// A bit for each of [`DIRECTIONS`].
     #[inline]
@@ -65,7 +73,7 @@ fn work_out(map: &Map) -> Box<[u8]> {
     };
     let mut open = vec![0; cells].into_boxed_slice();
     for step in map.all_moves().without(MoveSet::of(&[Move::Stay])).iter() {
-        let bit = MoveSet::of(&[step]).directions();
+        let bit = step.direction_bit();
         let [one, other] = rule.sides(step).unwrap_or([step; 2]).map(beside);
         let (here, there) = (beside(Move::Stay), beside(step));
         for (index, open) in open.iter_mut().enumerate() {

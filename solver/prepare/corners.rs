@@ -8,7 +8,7 @@
 
 use super::numbering::Numbering;
 use crate::solver::meter::Meter;
-use crate::solver::{Cell, CornerRule, Map, Move, MoveSet, SolveError};
+use crate::solver::{Cell, CornerRule, Map, Move, SolveError};
 
 /// A bit for each cell, line after line, with a set bit before and after each line.
 struct Lines {
@@ -72,7 +72,7 @@ const QUADRANTS: [[Move; 3]; 4] = [
 
 #[inline(always)]
 fn allows(open: u8, step: Move) -> bool {
-    open & MoveSet::of(&[step]).directions() != 0
+    open & step.direction_bit() != 0
 }
 
 impl Corners {

@@ -15,6 +15,8 @@ use crate::solver::{FieldDirection, Map, Move, MoveSet, SolveError};
 pub(super) const LANES: usize = 32;
 /// A large map gets fewer landmarks, so that its searches visit about this many cells in all.
 const MOST_VISITS: usize = 1 << 25;
+/// Among outliers, the dearest ordinary move pays at least this many units.
+const FEWEST_UNITS: u32 = 32;
 /// The last lane is no height. On a reversible map whose costs vary, it is the price of entering
 /// the node: a route backward pays for its first cell instead of its last, and otherwise the same.
 const TOLL: usize = LANES - 1;
@@ -61,7 +63,7 @@ pub(in crate::solver) struct Aim {
 impl Aim {
     /// A consistent bound on the cost left from the node with these `heights`.
     #[inline(always)]
-    pub fn from(&self, Heights(heights): &Heights) -> u64 {
+    pub fn cost_left(&self, Heights(heights): &Heights) -> u64 {
         let mut most = 0;
         for lane in 0..LANES {
             let down = heights[lane].saturating_sub(self.highest.0[lane]);
@@ -78,6 +80,7 @@ pub(super) trait Network {
     fn node_count(&self) -> usize;
     /// How many lanes are worth their work.
     fn lanes(&self) -> usize;
+    /// `None` for a node that would make a poor landmark, or none at all.
     fn part(&self, node: usize) -> Option<usize>;
     /// Lowers `costs` to those between each node and the nearest of `sources`, in whole `unit`s.
     fn spread(
@@ -95,6 +98,7 @@ struct Cells<'a> {
     parts: &'a Parts,
     forward: Ground<'a>,
     backward: Ground<'a>,
+    dearest_ordinary_cost: i32,
 }
 
 impl Network for Cells<'_> {
@@ -106,9 +110,11 @@ impl Network for Cells<'_> {
         (MOST_VISITS / self.node_count()).max(LANES / 4)
     }
 
+    /// Outliers are far from everything, and would draw every landmark away from the routes.
     #[inline]
     fn part(&self, node: usize) -> Option<usize> {
-        self.parts.at(node)
+        let is_outlier = self.map.costs().is_some_and(|all| all[node] > self.dearest_ordinary_cost);
+        self.parts.at(node).filter(|_| !is_outlier)
     }
 
     fn spread(
@@ -163,7 +169,8 @@ impl Landmarks {
             && (has_equal_costs || lightest == heaviest);
         let forward = Ground::new(map, map.grid(), FieldDirection::FromStart, meter)?;
         let backward = Ground::new(map, map.grid(), FieldDirection::ToGoals, meter)?;
-        let cells = Cells { map, parts, forward, backward };
+        let dearest_ordinary_cost = map.dearest_ordinary_cost() as i32;
+        let cells = Cells { map, parts, forward, backward, dearest_ordinary_cost };
         let mut landmarks = Self::choose(map, &cells, parts.count(), is_reversible, meter)?;
         if let Some(costs) = map.costs().filter(|_| is_reversible && !has_equal_costs) {
             for (heights, &cost) in landmarks.heights.iter_mut().zip(costs) {
@@ -195,7 +202,8 @@ impl Landmarks {
             };
             let mut sources = pick(network, &gaps, &mut farthest);
             spread(&sources, FieldDirection::FromStart, 1, &mut gaps)?;
-            let radius = gaps.iter().filter(|&&gap| gap != UNREACHED).max().unwrap_or(&0);
+            let farthest_nodes = pick(network, &gaps, &mut farthest).into_iter();
+            let radius = farthest_nodes.map(|node| gaps[node as usize]).max().unwrap_or(0);
             let unit = choose_unit(map, 2 * radius);
             for lane in 0..network.lanes().min(TOLL) {
                 let is_from = !is_reversible && lane % 2 == 1;
@@ -237,7 +245,11 @@ fn pick(network: &impl Network, gaps: &[u64], farthest: &mut [Option<u32>]) -> V
 
 /// A unit in which costs up to `range` fit a height, and the prices lose little by rounding.
 fn choose_unit(map: &Map, range: u64) -> u32 {
-    let least = range.div_ceil(u16::MAX.into()).clamp(1, 1 << 31) as u32;
+    let mut least = range.div_ceil(u16::MAX.into()).clamp(1, 1 << 31) as u32;
+    // Outliers that cut the map in two are not worth rounding the other prices away for.
+    if map.dearest_ordinary_cost() < map.terrain().dearest {
+        least = least.min(map.dearest_ordinary_price() / FEWEST_UNITS).max(1);
+    }
     let (cost, weights) = (map.terrain().equal_cost(), map.move_weights());
     let kinds = [(MoveSet::STRAIGHT, weights.straight), (MoveSet::DIAGONAL, weights.diagonal)];
     let used = kinds.into_iter().filter(|kind| !kind.0.intersection(map.all_moves()).is_empty());
@@ -246,7 +258,8 @@ fn choose_unit(map: &Map, range: u64) -> u32 {
         prices.clone().map(|price| (u64::from(price % unit) << 20) / u64::from(price)).max()
     };
     let fractions = |price: u32| (1..=(price / least).min(256)).map(move |parts| price / parts);
-    let best = prices.clone().flat_map(fractions).min_by_key(|&unit| loss(unit));
+    let spares_all = |unit: &u32| prices.clone().all(|price| *unit <= price);
+    let best = prices.clone().flat_map(fractions).filter(spares_all).min_by_key(|&unit| loss(unit));
     // Where a map is too long for any, it is better to see only so far than to round moves to 0.
     best.or(prices.min().filter(|_| cost.is_some())).unwrap_or(least)
 }

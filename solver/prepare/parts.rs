@@ -3,7 +3,7 @@
 //! A move joins its two cells even if it goes one way, needs a key, or is allowed only at some ticks.
 
 use crate::solver::meter::Meter;
-use crate::solver::{Map, Move, MoveSet, SolveError};
+use crate::solver::{Map, Move, SolveError};
 
 const WALL: u32 = u32::MAX;
 
@@ -37,8 +37,7 @@ impl Parts {
         let (open, offsets) = (map.open_moves(), map.grid().offsets());
         let mut numbers: Vec<u32> = (0..cells as u32).collect();
         let earlier = [Move::Left, Move::Up, Move::UpLeft, Move::UpRight].map(|step| {
-            let [there, back] =
-                [step, step.opposite()].map(|step| MoveSet::of(&[step]).directions());
+            let [there, back] = [step, step.opposite()].map(Move::direction_bit);
             (offsets[there.trailing_zeros() as usize], there, back)
         });
         for place in 0..cells {

@@ -9,7 +9,7 @@ use super::parts::Parts;
 use super::stride::Stride;
 use crate::solver::engines::BucketQueue;
 use crate::solver::meter::Meter;
-use crate::solver::{Cell, FieldDirection, Map, Move, MoveSet, SolveError};
+use crate::solver::{Cell, FieldDirection, Map, Move, SolveError};
 
 /// The most work of looking around from every corner, for each cell of the map.
 const WORK_PER_CELL: usize = 32;
@@ -198,7 +198,7 @@ impl SubgoalGraph {
         let (open, offsets, columns) =
             (map.open_moves(), map.grid().offsets(), map.columns() as usize);
         let way = |step: Move, price: u16| {
-            let bit = MoveSet::of(&[step]).directions();
+            let bit = step.direction_bit();
             (bit, offsets[bit.trailing_zeros() as usize], price)
         };
         let ways = [

@@ -21,7 +21,7 @@ pub(super) struct Word<'a, const STEADY: bool> {
     covered: u64,
     /// If `STEADY`, the rotation that takes those cells to the next tick's, and where they can end.
     drift: (u32, u64),
-    /// The moves of the frontier's tick.
+    /// If `STEADY`, the moves of every tick.
     moves: MoveSet,
     frontier: u64,
     sifted: u64,

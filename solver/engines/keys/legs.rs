@@ -14,7 +14,7 @@ use crate::solver::engines::scratch::Arrays;
 use crate::solver::engines::trail::{BY_PORTAL, CLOSED, DIRECTION, Portals, moves_back};
 use crate::solver::meter::Meter;
 use crate::solver::model::{DIRECTIONS, Fixtures, Keys};
-use crate::solver::{Cell, Maze, Move, MoveSet, SolveError};
+use crate::solver::{Cell, Maze, Move, SolveError};
 
 /// The most doors of one key that are stops, and the most cells that may give keys.
 const MOST_DOORS: usize = 12;
@@ -127,7 +127,7 @@ impl<'a> Legs<'a> {
         let (open_moves, offsets, costs) =
             (map.open_moves(), map.grid().offsets(), map.costs().unwrap_or_default());
         let weights = DIRECTIONS.map(|step| u64::from(map.move_weights().of(step)));
-        let backwards = DIRECTIONS.map(|step| MoveSet::of(&[step.opposite()]).directions());
+        let backwards = DIRECTIONS.map(|step| step.opposite().direction_bit());
         let has_portals = !self.fixtures.portals.is_empty();
         let mut portals = Portals::default();
         // By the place on which they end, and the keys that they need.
@@ -135,7 +135,7 @@ impl<'a> Legs<'a> {
 
         let source = map.index(stop) as u32;
         let mut in_order = VecDeque::from([source]);
-        queue.reset(0, dearest, true);
+        queue.reset(0, map.dearest_ordinary_price().into(), true);
         queue.push(0, source);
         labels[source as usize] = top.label(0);
         let (among_goals, mut expanded) =

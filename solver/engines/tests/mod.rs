@@ -1,6 +1,7 @@
 //! Every engine, in every form that accepts a maze, against the naive solver.
 
 mod fields;
+mod guidance;
 #[path = "../../../tests/oracle/mod.rs"]
 mod oracle;
 mod prepared;

@@ -188,6 +188,24 @@ fn varied_costs() {
     assert_each_ran(&compare_trips(maps, 4, |_, _| {}, Spec::naive_cost), LANDMARKS);
 }
 
+/// Cheap ground with specks, or a river, of cells so dear that heights saturate on them.
+fn with_outliers(mut spec: Spec, seed: u64) -> Spec {
+    let rng = &mut Rng::with_seed(seed);
+    let dearest = i32::MAX / *spec.weights.iter().max().unwrap().max(&1) as i32;
+    let (outlier, river) = (dearest.min([400, 40_000, i32::MAX][rng.usize(..3)]), rng.i64(0..20));
+    for (place, cost) in (0..).zip(&mut spec.costs).filter(|(_, cost)| **cost >= 0) {
+        let is_outlier = place % spec.columns == river || rng.u8(..12) == 0;
+        *cost = if is_outlier { outlier } else { outlier.min(*cost % 10) };
+    }
+    spec
+}
+
+#[test]
+fn outliers() {
+    let maps = (0..300).map(|seed| with_outliers(landscape(3..=16, Costs::Varied, seed), seed));
+    assert_each_ran(&compare_trips(maps, 4, |_, _| {}, Spec::naive_cost), LANDMARKS);
+}
+
 #[test]
 fn tiles() {
     let maps = (0..600).map(|seed| {
@@ -229,6 +247,9 @@ fn no_move_lowers_the_bound_by_more_than_it_pays() {
     let mut above_a_line = 0;
     for seed in 0..400 {
         let mut spec = landscape(10..=40, [Costs::Equal, Costs::Varied][seed as usize % 2], seed);
+        if seed % 6 == 1 {
+            spec = with_outliers(spec, seed);
+        }
         spec.add_specials(if seed % 5 == 0 { 30 } else { 0 }, false, &mut Rng::with_seed(seed));
         let maze = on(&prepared(&spec), &spec);
         let (map, mut guide, mut line) = (maze.map(), Guide::new(&maze), StraightLine::new(&maze));

@@ -1,0 +1,64 @@
+//! Shapes on which preparation could stop helping, with every answer still right. Bounds and
+//! counted work show that, and unlike time they are the same on every run.
+
+use super::*;
+use crate::solver::{Cell, CornerRule, Map, MazeBuilder, MoveWeights};
+
+const EIGHT_MOVES: MoveSet = MoveSet::STRAIGHT.union(MoveSet::DIAGONAL);
+
+fn square(side: u32, cost: impl Fn(u32, u32) -> i32) -> MazeBuilder {
+    let costs: Vec<i32> = (0..side * side).map(|place| cost(place / side, place % side)).collect();
+    Maze::builder(side, side).costs(costs)
+}
+
+fn prepared(map: MazeBuilder) -> Map {
+    Solver::new().prepare(&map.build_map().unwrap()).unwrap()
+}
+
+/// The bound at the start, as a percentage of the true cost.
+fn closeness(map: &Map, start: (u32, u32), goal: (u32, u32)) -> u64 {
+    let maze = map.trip().start(start).goal(goal).build().unwrap();
+    100 * Guide::new(&maze).at(maze.start()) / Solver::new().solve(&maze).unwrap().cost().unwrap()
+}
+
+#[test]
+fn very_dear_cells_leave_the_landmarks_sharp_elsewhere() {
+    type Shape = fn(u32, u32) -> bool;
+    let shapes: [(&str, Shape); 3] = [
+        ("one cell", |row, column| (row, column) == (40, 40)),
+        ("lakes", |row, column| row % 16 > 9 && column % 16 > 9),
+        ("a river", |_, column| (70..76).contains(&column)),
+    ];
+    for (name, is_dear) in shapes {
+        let ground = |row, column| 1 + (row / 5 * 7 + column / 3 * 5) as i32 % 9;
+        let cost = |row, column| if is_dear(row, column) { 1_000_000 } else { ground(row, column) };
+        let map = prepared(square(96, cost).move_cycle([MoveSet::STRAIGHT]));
+        for (start, goal) in [((3, 5), (84, 66)), ((80, 2), (7, 52))] {
+            let closeness = closeness(&map, start, goal);
+            assert!(closeness >= 90, "{name}: the bound is {closeness}% of the cost");
+        }
+    }
+}
+
+/// Its length is just where a height's unit would lie between the prices of the two kinds of move.
+#[test]
+fn straight_moves_still_count_in_a_long_corridor_with_true_diagonals() {
+    let is_wall = |row, column| row % 2 == 1 && column != if row % 4 == 1 { 280 } else { 0 };
+    let map = square(281, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 })
+        .move_cycle([EIGHT_MOVES])
+        .move_weights(MoveWeights::TRUE_DIAGONALS)
+        .corner_rule(CornerRule::AvoidFixedWalls);
+    assert_eq!(closeness(&prepared(map), (10, 7), (200, 100)), 100);
+}
+
+#[test]
+fn a_near_goal_spares_the_searches_for_far_ones() {
+    let is_wall = |row: u32, column: u32| row % 4 == 1 && !(column + row * 7).is_multiple_of(11);
+    let map = square(200, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 });
+    let goals = (0..15).map(|number| Cell::new(0, number * 13)).chain([Cell::new(199, 198)]);
+    let trip = prepared(map.move_cycle([MoveSet::STRAIGHT])).trip().start((199, 199)).goals(goals);
+    let maze = trip.build().unwrap();
+    let found = Meter::new(&mut Unlimited)
+        .within(1, |meter| SubgoalSearch::search(&maze, false, &mut Scratch::new(), meter));
+    assert_eq!(found, Ok(Some(Decision::Answered(Some(Found { cost: 1, moves: Vec::new() })))));
+}
