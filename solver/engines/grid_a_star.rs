@@ -170,7 +170,7 @@ fn explore(
     meter.reserve(map.fixtures().map_or(0, |fixtures| fixtures.portals.len() * 32))?;
 
     let start = map.index(maze.start()) as u32;
-    let rise = 2 * u64::from(map.dearest_ordinary_price());
+    let rise = 2 * u64::from(map.dearest_common_price());
     queue.reset(bound(start as usize, maze.start()), rise, least_price == 0);
     queue.push(queue.key(), start);
     labels[start as usize] = top.label(0);

@@ -113,7 +113,7 @@ impl<'a> Ground<'a> {
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
         let portals = self.map.fixtures().filter(|fixtures| !fixtures.portals.is_empty());
-        queue.reset(0, scale(self.map.dearest_ordinary_price()).into(), true);
+        queue.reset(0, scale(self.map.dearest_common_price()).into(), true);
         for &source in sources {
             costs[source as usize] = 0;
             queue.push(0, source);

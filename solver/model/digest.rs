@@ -40,7 +40,7 @@ impl Map {
             marks,
             fixtures,
             open_moves: _,
-            dearest_ordinary_cost: _,
+            outliers: _,
         } = &*self.parts;
         let (MoveWeights { straight, diagonal, stay }, Marks { starts, goals }) =
             (*move_weights, marks);

@@ -82,7 +82,7 @@ impl Maze {
             marks: _,
             fixtures,
             open_moves: _,
-            dearest_ordinary_cost: _,
+            outliers: _,
         } = &*self.map.parts;
         let Trip {
             start: _,

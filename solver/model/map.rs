@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::fixtures::heap_bytes;
+use super::outliers::Outliers;
 use super::timeline::split_tick;
 use super::{
     Area, Cell, CornerRule, Fixture, Fixtures, Keys, MazeBuilder, MoveSet, MoveWeights, Terrain,
@@ -46,7 +47,7 @@ pub(super) struct MapParts {
     pub marks: Marks,
     pub fixtures: Option<Box<Fixtures>>,
     pub open_moves: OnceLock<Box<[u8]>>,
-    pub dearest_ordinary_cost: OnceLock<u32>,
+    pub outliers: OnceLock<Option<Outliers>>,
 }
 
 /// The starts and goals that the legend and the tiles mark, in order.

@@ -77,7 +77,7 @@ impl MapDraft {
             marks,
             fixtures,
             open_moves: Default::default(),
-            dearest_ordinary_cost: Default::default(),
+            outliers: Default::default(),
         }))
     }
 

@@ -16,6 +16,7 @@ mod maze;
 mod mid_game;
 mod moves;
 mod open_moves;
+mod outliers;
 mod rules;
 mod terrain;
 mod tile;

@@ -169,7 +169,8 @@ impl Landmarks {
             && (has_equal_costs || lightest == heaviest);
         let forward = Ground::new(map, map.grid(), FieldDirection::FromStart, meter)?;
         let backward = Ground::new(map, map.grid(), FieldDirection::ToGoals, meter)?;
-        let dearest_ordinary_cost = map.dearest_ordinary_cost() as i32;
+        let dearest_ordinary_cost =
+            map.outliers().map_or(i32::MAX, |outliers| outliers.dearest_ordinary_cost as i32);
         let cells = Cells { map, parts, forward, backward, dearest_ordinary_cost };
         let mut landmarks = Self::choose(map, &cells, parts.count(), is_reversible, meter)?;
         if let Some(costs) = map.costs().filter(|_| is_reversible && !has_equal_costs) {
@@ -246,9 +247,10 @@ fn pick(network: &impl Network, gaps: &[u64], farthest: &mut [Option<u32>]) -> V
 /// A unit in which costs up to `range` fit a height, and the prices lose little by rounding.
 fn choose_unit(map: &Map, range: u64) -> u32 {
     let mut least = range.div_ceil(u16::MAX.into()).clamp(1, 1 << 31) as u32;
-    // Outliers that cut the map in two are not worth rounding the other prices away for.
-    if map.dearest_ordinary_cost() < map.terrain().dearest {
-        least = least.min(map.dearest_ordinary_price() / FEWEST_UNITS).max(1);
+    // Unless most routes must cross outliers, they are not worth rounding other prices away for.
+    if let Some(outliers) = map.outliers().filter(|outliers| outliers.percent < 50) {
+        least =
+            least.min(map.dearest_price_of(outliers.dearest_ordinary_cost) / FEWEST_UNITS).max(1);
     }
     let (cost, weights) = (map.terrain().equal_cost(), map.move_weights());
     let kinds = [(MoveSet::STRAIGHT, weights.straight), (MoveSet::DIAGONAL, weights.diagonal)];

@@ -135,7 +135,7 @@ impl<'a> Legs<'a> {
 
         let source = map.index(stop) as u32;
         let mut in_order = VecDeque::from([source]);
-        queue.reset(0, map.dearest_ordinary_price().into(), true);
+        queue.reset(0, map.dearest_common_price().into(), true);
         queue.push(0, source);
         labels[source as usize] = top.label(0);
         let (among_goals, mut expanded) =

@@ -1,0 +1,62 @@
+//! Cells that a map makes very dear, so that routes keep off them.
+//!
+//! A table or a queue that is sized for those is too coarse for all the others. Which cells they
+//! are is guessed from a sample, and no cost depends on the guess.
+
+use super::{Map, Move, MoveSet};
+
+/// An outlier costs more than this many times the lower quartile.
+const ORDINARY_RANGE: u32 = 32;
+const SAMPLE_SIZE: usize = 512;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Outliers {
+    /// Only outliers cost more.
+    pub dearest_ordinary_cost: u32,
+    /// Of the cells that cost anything.
+    pub percent: u32,
+}
+
+impl Outliers {
+    fn among(costs: &[i32], dearest: u32) -> Option<Self> {
+        // A prime step, so that the sample follows no row or column.
+        let place = |number: u64| (number * 2_654_435_761 % costs.len() as u64) as usize;
+        let sample = (0..costs.len().min(SAMPLE_SIZE) as u64).map(|number| costs[place(number)]);
+        let mut sample: Vec<u32> =
+            sample.filter(|&cost| cost > 0).map(|cost| cost as u32).collect();
+        sample.sort_unstable();
+        let limit = sample.get(sample.len() / 4)?.saturating_mul(ORDINARY_RANGE);
+        let ordinary = sample.partition_point(|&cost| cost <= limit);
+        (dearest > limit).then(|| Self {
+            // With room for what the sample missed.
+            dearest_ordinary_cost: limit.min(2 * sample[ordinary - 1]),
+            percent: (100 * (sample.len() - ordinary) / sample.len()) as u32,
+        })
+    }
+}
+
+impl Map {
+    #[inline]
+    pub(crate) fn outliers(&self) -> Option<Outliers> {
+        let terrain = self.terrain();
+        if terrain.dearest / ORDINARY_RANGE < terrain.cheapest.max(1) {
+            return None;
+        }
+        *self.parts.outliers.get_or_init(|| Outliers::among(&self.parts.costs, terrain.dearest))
+    }
+
+    /// The most that a move other than a stay pays for a cell of `cost`.
+    #[inline]
+    pub(crate) fn dearest_price_of(&self, cost: u32) -> u32 {
+        self.move_weights().range(self.all_moves().without(MoveSet::of(&[Move::Stay]))).1 * cost
+    }
+
+    /// The price to size a queue for: the dearest, leaving out outliers if they are rare.
+    #[inline]
+    pub(crate) fn dearest_common_price(&self) -> u32 {
+        let rare = self.outliers().filter(|outliers| outliers.percent <= 12);
+        self.dearest_price_of(
+            rare.map_or(self.terrain().dearest, |rare| rare.dearest_ordinary_cost),
+        )
+    }
+}
