@@ -121,27 +121,34 @@ impl<const EIGHT: bool, const VARIED: bool> TunedAStar<EIGHT, VARIED> {
                     if EIGHT { continue } else { break }
                 }
                 let mask = masks[index];
-                for number in 0..if EIGHT { 8 } else { 4 } {
-                    if mask >> number & 1 == 0 {
-                        continue;
-                    }
-                    let (down, right) = MOVES[number];
-                    let next = index
-                        .wrapping_add_signed(down as isize * columns as isize + right as isize);
-                    let cost = cost
-                        + match (EIGHT, VARIED) {
-                            (true, _) => [STRAIGHT, DIAGONAL][number / 4],
-                            (_, true) => costs[next].into(),
-                            _ => 1,
-                        };
-                    let node = &mut nodes[next];
-                    if node.stamp < generation || cost < node.cost {
-                        *node = Node { stamp: generation | number as u32, cost };
-                        let to = (row.wrapping_add_signed(down), column.wrapping_add_signed(right));
-                        let level = (cost + distance::<EIGHT>(to, goal)) >> Self::SHIFT;
-                        let entry = Entry { row: to.0 as u16, column: to.1 as u16, cost };
-                        buckets[level as usize % Self::BUCKETS].push(entry);
-                    }
+                // Written out, which is half as fast again as a loop over eight moves.
+                macro_rules! try_each {
+                    ($($number:literal)*) => {$(
+                        if mask & 1 << $number != 0 {
+                            let (down, right) = MOVES[$number];
+                            let offset = down as isize * columns as isize + right as isize;
+                            let next = index.wrapping_add_signed(offset);
+                            let cost = cost + match (EIGHT, VARIED) {
+                                (true, _) if down != 0 && right != 0 => DIAGONAL,
+                                (true, _) => STRAIGHT,
+                                (_, true) => costs[next].into(),
+                                _ => 1,
+                            };
+                            let node = &mut nodes[next];
+                            if node.stamp < generation || cost < node.cost {
+                                *node = Node { stamp: generation + $number, cost };
+                                let row = row.wrapping_add_signed(down);
+                                let column = column.wrapping_add_signed(right);
+                                let estimate = cost + distance::<EIGHT>((row, column), goal);
+                                let entry = Entry { row: row as u16, column: column as u16, cost };
+                                buckets[(estimate >> Self::SHIFT) as usize % Self::BUCKETS].push(entry);
+                            }
+                        }
+                    )*};
+                }
+                try_each!(0 1 2 3);
+                if EIGHT {
+                    try_each!(4 5 6 7);
                 }
             }
             level += 1;
