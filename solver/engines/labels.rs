@@ -38,6 +38,12 @@ impl Top {
         self.floor << NOTE_BITS
     }
 
+    /// Whether `label` holds a cost of this search.
+    #[inline(always)]
+    pub fn is_reached(self, label: u64) -> bool {
+        label >> NOTE_BITS > self.floor
+    }
+
     /// The label that no cost improves on.
     #[inline(always)]
     pub fn barred(self) -> u64 {

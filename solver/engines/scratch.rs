@@ -1,9 +1,12 @@
 //! The memory that one search leaves to the next.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::a_star::Tree;
 use super::bucket_queue::BucketQueue;
 use super::labels::Labels;
-use crate::solver::prepare::Sightline;
+use crate::solver::prepare::Edge;
 
 /// What the searches on flat arrays work in.
 #[derive(Default)]
@@ -11,16 +14,18 @@ pub(super) struct Arrays {
     pub labels: Labels,
     pub queue: BucketQueue,
     pub parents: Vec<u32>,
-    pub edges: Vec<Sightline>,
+    pub edges: Vec<Edge>,
+    pub heap: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
 impl Arrays {
     fn bytes(&self) -> usize {
-        let Self { labels, queue, parents, edges } = self;
+        let Self { labels, queue, parents, edges, heap } = self;
         labels.bytes()
             + queue.bytes()
             + size_of_val(&parents[..])
-            + edges.capacity() * size_of::<Sightline>()
+            + edges.capacity() * size_of::<Edge>()
+            + heap.capacity() * size_of::<(u64, u32)>()
     }
 }
 

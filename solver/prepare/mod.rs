@@ -4,17 +4,21 @@
 //! cells, or counts its work and gives up at a fixed multiple of them. A limit of time or memory
 //! ends the preparation with an error, and never makes it leave something out.
 
+mod contraction;
+mod corner_landmarks;
 mod corners;
+mod edge;
 mod landmarks;
 mod numbering;
 mod parts;
 mod stride;
 mod subgoals;
 
+pub(super) use self::edge::Edge;
 pub(super) use self::landmarks::{Aim, Landmarks};
 use self::parts::Parts;
 pub(super) use self::stride::Stride;
-pub(super) use self::subgoals::{Sightline, SubgoalGraph};
+pub(super) use self::subgoals::SubgoalGraph;
 use super::meter::Meter;
 use super::model::Features;
 use super::{Map, Maze, SolveError};
