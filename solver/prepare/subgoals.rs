@@ -12,9 +12,8 @@ use crate::solver::{Cell, Map, SolveError};
 
 /// The most work of looking around from every corner, for each cell of the map.
 const LOOKING_PER_CELL: usize = 32;
-/// The same for contracting. Clutter gains less from it, and its landmarks take long already.
+/// The same for contracting.
 const CONTRACTING_PER_CELL: usize = 32;
-const CONTRACTING_PER_CLUTTERED_CELL: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -30,7 +29,7 @@ pub(in crate::solver) struct SubgoalGraph {
     /// And one more, to end the last one's edges.
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    /// For each edge, the corner by which it goes. Only the tracing of a route reads them.
+    /// For each edge, the corner by which it goes. This and the next are empty until it is contracted.
     vias: Vec<u32>,
     is_in_core: Vec<bool>,
     /// For the corners alone.
@@ -110,13 +109,14 @@ impl SubgoalGraph {
 
     fn contract(&mut self, map: &Map, meter: &mut Meter) -> Result<(), SolveError> {
         let (corners, cells) = (self.node_count(), map.cell_count());
+        // Unless clutter is mostly corridors, the work allowed would not get far enough to pay.
+        if self.is_cluttered(map) && self.edges.len() > 3 * corners {
+            self.edges.shrink_to_fit();
+            return Ok(());
+        }
         let mut hierarchy =
             Hierarchy::flat(corners, |node| self.edges(node), self.prices, cells, meter)?;
-        let per_cell = match self.is_cluttered(map) {
-            true => CONTRACTING_PER_CLUTTERED_CELL,
-            false => CONTRACTING_PER_CELL,
-        };
-        hierarchy.contract(per_cell * cells, meter)?;
+        hierarchy.contract(CONTRACTING_PER_CELL * cells, meter)?;
 
         meter.make_room(&mut self.vias, self.edges.len())?;
         self.edges.clear();
@@ -175,13 +175,16 @@ impl SubgoalGraph {
 
     #[inline(always)]
     pub fn is_in_core(&self, node: u32) -> bool {
-        self.is_in_core[node as usize]
+        self.is_in_core.get(node as usize) != Some(&false)
     }
 
     /// The corner by which the edge of `node` that leads `to` another goes, if it is a shortcut.
     /// Both halves of a shortcut are edges of that corner.
     #[inline]
     pub fn via(&self, node: u32, to: u32) -> Option<u32> {
+        if self.vias.is_empty() {
+            return None;
+        }
         let place = self.edges(node).iter().position(|edge| edge.to == to)?;
         let via = self.vias[self.nodes[node as usize].first_edge as usize + place];
         (via != DIRECT).then_some(via)

@@ -114,7 +114,7 @@ impl Crossing<'_> {
         let meeting = dispatch!(Level::new(), _ => climb::meet(self, arrays, meter))?;
         let Some(corner) = meeting.corner else { return Ok(None) };
         if with_route {
-            moves = trace::through(self, corner, &arrays.parents, meter)?;
+            moves = trace::through(self, (corner, meeting.cost), &arrays.parents, meter)?;
         }
         Ok(Some(Found { cost: meeting.cost, moves }))
     }

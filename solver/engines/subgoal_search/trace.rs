@@ -5,6 +5,8 @@ use crate::solver::meter::Meter;
 use crate::solver::prepare::SubgoalGraph;
 use crate::solver::{Cell, Move, SolveError};
 
+const SHORT_LEG: usize = 32;
+
 #[inline]
 pub(super) fn in_sight(
     graph: &SubgoalGraph,
@@ -18,14 +20,15 @@ pub(super) fn in_sight(
     Ok(trace.moves)
 }
 
-/// The route on which the two searches met at `corner`. `parents` are the start's, then the goal's.
+/// The route on which the two searches met at `corner`. The start's `parents` come first.
 pub(super) fn through(
     Crossing { graph, start, goal, .. }: Crossing,
-    corner: u32,
+    (corner, cost): (u32, u64),
     parents: &[u32],
     meter: &mut Meter,
 ) -> Result<Vec<Move>, SolveError> {
     let mut trace = Trace { graph, moves: Vec::new(), earlier: Vec::new() };
+    meter.make_room(&mut trace.moves, (cost / graph.prices[1]) as usize + SHORT_LEG)?;
     let (from_start, from_goal) = parents.split_at(graph.node_count());
     trace.add_climb(start, corner, from_start, meter)?;
     trace.moves.reverse();
@@ -47,8 +50,14 @@ impl Trace<'_> {
     #[inline(always)]
     fn add_legs(&mut self, from: Cell, to: Cell, meter: &mut Meter) -> Result<(), SolveError> {
         for (step, count) in self.graph.corners.legs(from, to).into_iter().rev() {
-            meter.make_room(&mut self.moves, count as usize)?;
-            self.moves.resize(self.moves.len() + count as usize, step);
+            let length = self.moves.len() + count as usize;
+            meter.make_room(&mut self.moves, count as usize + SHORT_LEG)?;
+            // Most legs take this one store, with no call and no branch that is hard to predict.
+            self.moves.extend_from_slice(&[step; SHORT_LEG]);
+            if count as usize > SHORT_LEG {
+                self.moves.resize(length, step);
+            }
+            self.moves.truncate(length);
         }
         Ok(())
     }
