@@ -20,7 +20,7 @@ const PATIENCE: usize = 32;
 /// The corners that one search for witnesses expands.
 const WITNESS_REACH: usize = 8;
 
-/// In the place of the corner by which a shortcut goes, for an edge that is none.
+/// The `via` of an edge that is not a shortcut.
 pub(super) const DIRECT: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -37,14 +37,14 @@ pub(super) struct Hierarchy {
     prices: [u64; 2],
     /// The longest that a shortcut may be, which keeps the costs of a search within its labels.
     most_moves: usize,
-    /// There are never more links than at first, so the hierarchy fits wherever the graph did.
+    /// The links removed, less those added. So there are never more links than at first.
     spare_links: usize,
     /// About the number of edges looked at.
     work: usize,
 }
 
 impl Hierarchy {
-    /// With every corner in the core. `edges` gives those of a corner, in the order of their ends.
+    /// With every corner in the core. `edges` gives those of a corner, sorted by `to`.
     pub fn flat<'a>(
         corners: usize,
         edges: impl Fn(u32) -> &'a [Edge],
@@ -121,7 +121,7 @@ impl Hierarchy {
             self.work += witnesses.search(&self.links, prices, first.to, corner, limit);
             for &Link { edge, .. } in others {
                 if witnesses.costs[edge.to as usize] > first.cost(prices) + edge.cost(prices) {
-                    let both = first.followed_by(edge)?;
+                    let both = first.back_to(corner).followed_by(edge)?;
                     if both.move_count() > self.most_moves || shortcuts.len() == most {
                         return None;
                     }
@@ -191,6 +191,7 @@ impl Witnesses {
         let Self { costs, reached, heap } = self;
         reached.drain(..).for_each(|corner| costs[corner as usize] = u64::MAX);
         reached.extend([source, avoided]);
+        // No way improves on a cost of 0, so none passes the avoided corner.
         (costs[source as usize], costs[avoided as usize]) = (0, 0);
         heap.clear();
         heap.push(Reverse((0, source)));

@@ -1,7 +1,7 @@
 //! A subgoal graph (Uras, Koenig and Hernández, 2013): the corners of a map whose cells all cost the
-//! same, each joined to those that it can see, and then contracted.
+//! same, each joined to those that it can see, and then contracted where that pays.
 
-use super::contraction::{DIRECT, Hierarchy, Link};
+use super::contraction::{DIRECT, Hierarchy};
 use super::corners::Corners;
 use super::edge::Edge;
 use super::landmarks::Landmarks;
@@ -29,8 +29,9 @@ pub(in crate::solver) struct SubgoalGraph {
     /// And one more, to end the last one's edges.
     nodes: Vec<Node>,
     edges: Vec<Edge>,
-    /// For each edge, the corner by which it goes. This and the next are empty until it is contracted.
+    /// For each edge, the corner by which it goes. Empty if the graph is not contracted.
     vias: Vec<u32>,
+    /// Empty in that case too, and then every corner is in the core.
     is_in_core: Vec<bool>,
     /// For the corners alone.
     pub landmarks: Landmarks,
@@ -63,7 +64,7 @@ impl SubgoalGraph {
                 return Ok(None);
             }
             graph.landmarks = graph.landmarks_for_corners(map, parts, meter)?;
-            graph.contract(map, meter)?;
+            graph.contract(map, room, meter)?;
             Ok(Some(graph))
         };
         let graph = meter.scoped(build)?;
@@ -80,7 +81,7 @@ impl SubgoalGraph {
         meter: &mut Meter,
     ) -> Result<bool, SolveError> {
         let fixed = self.corners.bytes()
-            + (cells.len() + 1) * (size_of::<Node>() + size_of::<bool>())
+            + (cells.len() + 1) * size_of::<Node>()
             + Landmarks::bytes_for(cells.len());
         let Some(room) = room.checked_sub(fixed) else { return Ok(false) };
         let (mut work, mut seen) = (0, Vec::new());
@@ -97,7 +98,7 @@ impl SubgoalGraph {
             self.edges.append(&mut seen);
             work += looking;
             if work > LOOKING_PER_CELL * map.cell_count()
-                || self.edges.len() * size_of::<Link>() > room
+                || self.edges.len() * size_of::<Edge>() > room
             {
                 return Ok(false);
             }
@@ -107,10 +108,12 @@ impl SubgoalGraph {
         Ok(true)
     }
 
-    fn contract(&mut self, map: &Map, meter: &mut Meter) -> Result<(), SolveError> {
+    fn contract(&mut self, map: &Map, room: usize, meter: &mut Meter) -> Result<(), SolveError> {
         let (corners, cells) = (self.node_count(), map.cell_count());
         // Unless clutter is mostly corridors, the work allowed would not get far enough to pay.
-        if self.is_cluttered(map) && self.edges.len() > 3 * corners {
+        let is_dense = self.is_cluttered(map) && self.edges.len() > 3 * corners;
+        let most_added = self.edges.len() * size_of::<u32>() + corners * size_of::<bool>();
+        if is_dense || self.bytes() + most_added > room {
             self.edges.shrink_to_fit();
             return Ok(());
         }

@@ -115,7 +115,8 @@ pub(super) fn meet(
     if parents.len() < 2 * corners {
         *parents = meter.filled(0, 2 * corners)?;
     }
-    // Neither a cheapest route nor an edge has more moves than the map has cells.
+    // The goal is known to be in reach, so no corner dearer than a cheapest route is expanded.
+    // Neither that route nor an edge has more moves than the map has cells.
     let (labels, top) = labels.begin(2 * corners, 3 * map.cell_count() as u64 * graph.prices[0]);
     let (labels, back_labels) = labels.split_at_mut(corners);
     let (parents, back_parents) = parents.split_at_mut(corners);

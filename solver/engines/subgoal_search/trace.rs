@@ -72,6 +72,7 @@ impl Trace<'_> {
         let graph = self.graph;
         while parents[corner as usize] != END {
             let parent = parents[corner as usize];
+            let mut unpacked = 0;
             self.earlier.push((parent, graph.via(parent, corner)));
             while let Some((mut from, mut via)) = self.earlier.pop() {
                 while let Some(middle) = via {
@@ -79,8 +80,9 @@ impl Trace<'_> {
                     (from, via) = (middle, graph.via(middle, corner));
                 }
                 self.add_legs(graph.cell(from), graph.cell(corner), meter)?;
-                corner = from;
+                (corner, unpacked) = (from, unpacked + 1);
             }
+            meter.spend(unpacked)?;
         }
         self.add_legs(end, graph.cell(corner), meter)
     }

@@ -40,11 +40,16 @@ fn very_dear_cells_leave_the_landmarks_sharp_elsewhere() {
     }
 }
 
+/// One corridor that winds down the rows, from the top left.
+fn corridor(side: u32) -> MazeBuilder {
+    let is_wall = |row, column| row % 2 == 1 && column != if row % 4 == 1 { side - 1 } else { 0 };
+    square(side, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 })
+}
+
 /// Its length is just where a height's unit would lie between the prices of the two kinds of move.
 #[test]
 fn straight_moves_still_count_in_a_long_corridor_with_true_diagonals() {
-    let is_wall = |row, column| row % 2 == 1 && column != if row % 4 == 1 { 280 } else { 0 };
-    let map = square(281, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 })
+    let map = corridor(281)
         .move_cycle([EIGHT_MOVES])
         .move_weights(MoveWeights::TRUE_DIAGONALS)
         .corner_rule(CornerRule::AvoidFixedWalls);
@@ -61,4 +66,17 @@ fn a_near_goal_spares_the_searches_for_far_ones() {
     let found = Meter::new(&mut Unlimited)
         .within(1, |meter| SubgoalSearch::search(&maze, false, &mut Scratch::new(), meter));
     assert_eq!(found, Ok(Some(Decision::Answered(Some(Found { cost: 1, moves: Vec::new() })))));
+}
+
+/// It has 400 corners, and more moves than one shortcut can count.
+#[test]
+fn shortcuts_cross_a_long_corridor_in_a_few_steps() {
+    let map = prepared(corridor(401).move_cycle([MoveSet::STRAIGHT]));
+    let maze = map.trip().start((0, 0)).goal((400, 400)).build().unwrap();
+    let cost = 201 * 400 + 400;
+    let found = Meter::new(&mut Unlimited)
+        .within(200, |meter| SubgoalSearch::search(&maze, false, &mut Scratch::new(), meter));
+    assert_eq!(found, Ok(Some(Decision::Answered(Some(Found { cost, moves: Vec::new() })))));
+    let outcome = Solver::new().include_route(true).solve(&maze).unwrap();
+    assert_eq!(outcome.route().map(|route| route.moves().len() as u64), Some(cost));
 }

@@ -153,6 +153,54 @@ fn equal_costs_on_larger_maps() {
     assert_each_ran(&compare_trips(maps, 12, |_, _| {}, by_plain_engine), SUBGOALS);
 }
 
+/// Rooms in rows, joined by a tree of doorways and a few more, which make loops.
+fn labyrinth(seed: u64) -> Spec {
+    let (mut spec, rng) = (landscape(30..=70, Costs::Equal, seed), &mut Rng::with_seed(seed));
+    let (pitch, loops) = (rng.i64(2..=6), rng.u8(..5));
+    let (free, columns) = (rng.i32(1..=3), spec.columns);
+    let is_wall = |place| (place / columns) % pitch == 0 || (place % columns) % pitch == 0;
+    let cost = |place| if is_wall(place) { Maze::WALL } else { free };
+    spec.costs = (0..spec.rows * columns).map(cost).collect();
+    for top in (0..spec.rows).step_by(pitch as usize) {
+        for left in (0..spec.columns).step_by(pitch as usize) {
+            let mut doorways = [(top, left + rng.i64(1..pitch)), (top + rng.i64(1..pitch), left)];
+            rng.shuffle(&mut doorways);
+            for &(row, column) in &doorways[..1 + usize::from(rng.u8(..8) < loops)] {
+                if row < spec.rows && column < spec.columns {
+                    spec.costs[(row * spec.columns + column) as usize] = free;
+                }
+            }
+        }
+    }
+    spec
+}
+
+#[test]
+fn shortcuts_and_cores() {
+    let maps = || {
+        let landscapes = (200..300).map(|seed| landscape(50..=70, Costs::Equal, seed));
+        let maps = (0..150).map(labyrinth).chain(landscapes);
+        maps.filter(|spec| Stride::of(spec.maze().map()).is_some())
+    };
+    let (mut with_shortcuts, mut with_both) = (0, 0);
+    for map in maps().map(|spec| prepared(&spec)) {
+        let Some(graph) = &map.prepared().unwrap().subgoals else { continue };
+        let mut corners = 0..graph.node_count() as u32;
+        let has_shortcut =
+            |from| graph.edges(from).iter().any(|edge| graph.via(from, edge.to).is_some());
+        if corners.clone().any(has_shortcut) {
+            with_shortcuts += 1;
+            with_both += usize::from(corners.any(|corner| graph.is_in_core(corner)));
+        }
+    }
+    let without_core = with_shortcuts - with_both;
+    assert!(
+        with_both >= 10 && without_core >= 10,
+        "{with_both} with a core, {without_core} without"
+    );
+    assert_each_ran(&compare_trips(maps(), 12, |_, _| {}, by_plain_engine), SUBGOALS);
+}
+
 #[test]
 fn jump_points_find_what_the_corners_do() {
     let (mut tally, scratch, mut overseer) = (BTreeMap::new(), &mut Scratch::new(), Unlimited);
