@@ -99,7 +99,7 @@ impl Job {
             }
             rest = after;
             answered.count += 1;
-            if supervisor.is_turn_over() || answered.replies.bytes.len() > REPLY_BYTES_PER_TURN {
+            if !supervisor.continue_turn() || answered.replies.bytes.len() > REPLY_BYTES_PER_TURN {
                 break;
             }
         }

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::giving_way::{Afterwards, give_way};
 use super::queues::{Placement, Ticket};
-use super::workers::slice_after;
+use super::workers::{Claim, slice_after};
 use crate::SolveError;
 use crate::proto::{Error, Reason};
 use crate::server::call::Call;
@@ -16,6 +16,8 @@ use crate::solver::meter::{Meter, Overseer};
 
 /// What a unit of the solver's work takes, for a turn that is counted by the clock.
 const NANOSECONDS_PER_WORK: u64 = 16;
+/// A turn is not extended past this, about 16 ms, because its answers wait for it to end.
+const LONGEST_TURN: u64 = 1 << 20;
 
 /// Why an attempt at a message gave no answer.
 pub(crate) enum Unanswered {
@@ -40,6 +42,8 @@ pub(crate) struct Supervisor<'a> {
     /// An error here is the answer to every message.
     ticket: Result<Ticket, Error>,
     turn_work: u64,
+    /// The `turn_work` at which it was last extended.
+    extended_at: u64,
     /// When it may next give way.
     slice_end: Instant,
     attempt: Attempt,
@@ -94,6 +98,7 @@ impl<'a> Supervisor<'a> {
             placement,
             ticket,
             turn_work: 0,
+            extended_at: 0,
             slice_end: attempt.began + slice_after(spent),
             attempt,
         }
@@ -173,9 +178,20 @@ impl<'a> Supervisor<'a> {
         finished.spent_before + elapsed
     }
 
-    /// Whether the worker should go to whoever is next in line.
-    pub fn is_turn_over(&self) -> bool {
-        self.turn_work >= self.call.state.queues.of(self.placement).work / 2
+    /// Whether to take another message, or to leave the worker to whoever is next in line.
+    ///
+    /// A core idles while a worker changes hands. So a turn that has run out is extended if the
+    /// worker would only go to the same call.
+    pub fn continue_turn(&mut self) -> bool {
+        let queue = self.call.state.queues.of(self.placement);
+        if self.turn_work - self.extended_at < queue.work / 2 {
+            return true;
+        }
+        self.extended_at = self.turn_work;
+        self.turn_work < LONGEST_TURN
+            && !self.call.ended.is_cancelled()
+            && !queue.is_short_of_memory()
+            && queue.workers.are_busy_and_uncontested(Claim::of(self.call, Duration::ZERO))
     }
 
     fn explain(&mut self, error: SolveError) -> Unanswered {

@@ -135,6 +135,12 @@ impl Workers {
         self.line().waiting.range(..(claim.level, 0)).any(|(_, waiter)| waiter.call != claim.call)
     }
 
+    /// Whether none is free, and no call but that of `claim` waits for one.
+    pub fn are_busy_and_uncontested(&self, claim: Claim) -> bool {
+        let line = self.line();
+        line.free == 0 && line.waiting.values().all(|waiter| waiter.call == claim.call)
+    }
+
     pub fn close(&self) {
         let mut line = self.line();
         line.is_closed = true;
@@ -208,6 +214,18 @@ mod tests {
             })
         });
         assert_eq!(order, [3, 4, 5, 0, 6, 2, 1].map(Some));
+    }
+
+    #[test]
+    fn a_free_worker_or_another_call_in_line_ends_a_turn() {
+        let (workers, own) = (Workers::new(2), claim(0, 1));
+        let _first = workers.try_take();
+        assert!(!workers.are_busy_and_uncontested(own));
+        let (_second, _own_place) = (workers.try_take(), workers.join(own));
+        assert!(workers.are_busy_and_uncontested(own));
+        // However much time that call has had.
+        let _other_place = workers.join(claim(9000, 2));
+        assert!(!workers.are_busy_and_uncontested(own));
     }
 
     #[test]
