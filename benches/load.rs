@@ -1,7 +1,8 @@
 //! Holds 64 connections to one server on loopback, with every kind of request and random cancels.
 //! It fails on a wrong, lost or doubled answer, and on memory that passes the budget or creeps.
+//! Then it times a maze behind a burst of long calls.
 //!
-//! `cargo bench --bench load [-- SECONDS]`
+//! `cargo bench --bench load [-- SECONDS | -- burst]`
 
 #[allow(dead_code)]
 #[path = "../tests/integration/support/maps.rs"]
@@ -242,10 +243,16 @@ async fn wait_behind_a_burst() -> (Duration, Duration) {
 
 #[tokio::main]
 async fn main() {
-    let seconds = std::env::args()
-        .find_map(|argument| argument.parse::<u64>().ok())
-        .unwrap_or(60)
-        .clamp(3, 3600);
+    if !std::env::args().any(|argument| argument == "burst") {
+        let seconds = std::env::args().find_map(|argument| argument.parse::<u64>().ok());
+        // In less than a minute, a cache that is still filling would look like memory that creeps.
+        mixed_load(seconds.unwrap_or(0).clamp(60, 3600)).await;
+    }
+    let (longest, idle) = wait_behind_a_burst().await;
+    println!("behind 100 long calls, a maze of {idle:.1?} took at most {longest:.1?}");
+}
+
+async fn mixed_load(seconds: u64) {
     let server = Server::start_with(
         &["--map-cache", MAP_CACHE],
         &[("RUST_LOG", "mazeway::server::startup=info")],
@@ -293,7 +300,4 @@ async fn main() {
         assert!(peak < BUDGET_MIB, "the server passed its budget");
         assert!(thirds[2] < thirds[0] + 64.0, "the server's memory is still growing");
     }
-    drop(server);
-    let (longest, idle) = wait_behind_a_burst().await;
-    println!("behind 100 long calls, a maze of {idle:.1?} took at most {longest:.1?}");
 }
