@@ -2,7 +2,7 @@
 //! It fails on a wrong, lost or doubled answer, and on memory that passes the budget or creeps.
 //! Then it times a maze behind a burst of long calls.
 //!
-//! `cargo bench --bench load [-- SECONDS | -- burst]`
+//! `cargo bench --bench load [-- SECONDS | -- burst [SIDE]]`
 
 #[allow(dead_code)]
 #[path = "../tests/integration/support/maps.rs"]
@@ -216,11 +216,11 @@ async fn cancel_time(server: &Server) -> Duration {
     longest
 }
 
-/// The longest that a 200×200 maze takes, asked for ten times a second, until half of a burst of 100
+/// The longest that a square maze takes, asked for ten times a second, until half of a burst of 100
 /// long calls has reached the long queue. And what it takes on an idle server.
-async fn wait_behind_a_burst() -> (Duration, Duration) {
+async fn wait_behind_a_burst(side: usize) -> (Duration, Duration) {
     let server = Server::start(&["--max-solve-time", "1h"]);
-    let (mut stub, (maze, cost)) = (connect(&server).await, mazes::uniform(200, 100));
+    let (mut stub, (maze, cost)) = (connect(&server).await, mazes::uniform(side, 100));
     let mut time = async || {
         let began = Instant::now();
         assert_eq!(stub.solve(maze.clone()).await.unwrap().into_inner().cost, Some(cost));
@@ -243,12 +243,14 @@ async fn wait_behind_a_burst() -> (Duration, Duration) {
 
 #[tokio::main]
 async fn main() {
-    if !std::env::args().any(|argument| argument == "burst") {
-        let seconds = std::env::args().find_map(|argument| argument.parse::<u64>().ok());
+    let number = std::env::args().find_map(|argument| argument.parse::<usize>().ok());
+    let is_burst_alone = std::env::args().any(|argument| argument == "burst");
+    if !is_burst_alone {
         // In less than a minute, a cache that is still filling would look like memory that creeps.
-        mixed_load(seconds.unwrap_or(0).clamp(60, 3600)).await;
+        mixed_load(number.unwrap_or(0).clamp(60, 3600) as u64).await;
     }
-    let (longest, idle) = wait_behind_a_burst().await;
+    let side = number.filter(|_| is_burst_alone).unwrap_or(200).clamp(2, 2048);
+    let (longest, idle) = wait_behind_a_burst(side).await;
     println!("behind 100 long calls, a maze of {idle:.1?} took at most {longest:.1?}");
 }
 

@@ -6,6 +6,7 @@
 
 mod fields;
 mod moving_ai;
+mod noisy;
 #[path = "../support/race.rs"]
 mod race;
 mod trips;
@@ -43,13 +44,14 @@ fn main() {
         true => Scenario::generated(),
         false => files.iter().map(|file| Scenario::read(file)).collect(),
     };
-    let tables: [(&str, &dyn Fn()); 8] = [
+    let tables: [(&str, &dyn Fn()); 9] = [
         ("lengths", &|| trips::check_lengths(&scenarios)),
         ("the peer", &|| trips::peers(&scenarios, count)),
         ("eight moves", &|| trips::table::<true, false>(&scenarios, count, 0)),
         ("four moves", &|| trips::table::<false, false>(&scenarios, count, 0)),
         ("smooth costs", &|| trips::table::<false, true>(&scenarios, count, 0)),
         ("50 standing walls", &|| trips::table::<true, false>(&scenarios, count, 50)),
+        ("noisy costs", &noisy::table),
         ("whole fields", &fields::whole),
         ("small questions", &fields::small_questions),
     ];
