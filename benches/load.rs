@@ -244,12 +244,13 @@ async fn wait_behind_a_burst(side: usize) -> (Duration, Duration) {
 #[tokio::main]
 async fn main() {
     let number = std::env::args().find_map(|argument| argument.parse::<usize>().ok());
-    let is_burst_alone = std::env::args().any(|argument| argument == "burst");
-    if !is_burst_alone {
+    let side = if std::env::args().any(|argument| argument == "burst") {
+        number.unwrap_or(200).clamp(2, 2048)
+    } else {
         // In less than a minute, a cache that is still filling would look like memory that creeps.
-        mixed_load(number.unwrap_or(0).clamp(60, 3600) as u64).await;
-    }
-    let side = number.filter(|_| is_burst_alone).unwrap_or(200).clamp(2, 2048);
+        mixed_load(number.unwrap_or(60).clamp(60, 3600) as u64).await;
+        200
+    };
     let (longest, idle) = wait_behind_a_burst(side).await;
     println!("behind 100 long calls, a maze of {idle:.1?} took at most {longest:.1?}");
 }

@@ -3,20 +3,16 @@
 use fastrand::Rng;
 use mazeway::{Map, Scratch, Solver};
 
-use crate::moving_ai::{Grid, Spot};
+use crate::moving_ai::{Grid, Trip};
 use crate::race::{Contender, race};
 use crate::show;
-use crate::trips::map_of;
+use crate::trips::{Errand, map_of, ours};
 
 const TRIPS: usize = 60;
 
-fn costs_on(map: &Map, trips: &[(Spot, Spot)]) -> Vec<Option<u64>> {
-    let (solver, mut scratch) = (Solver::new().include_route(true), Scratch::new());
-    let cost = |&(start, goal): &(Spot, Spot)| {
-        let trip = map.trip().start(start).goal(goal).build().unwrap();
-        solver.solve_in(&trip, &mut scratch).unwrap().cost()
-    };
-    trips.iter().map(cost).collect()
+fn costs_on(map: &Map, trips: &[Errand]) -> Vec<Option<u64>> {
+    let mut scratch = Scratch::new();
+    trips.iter().map(|trip| ours(map, trip, true, &mut scratch)).collect()
 }
 
 /// A prepared map against the same one unprepared, with four moves and the route.
@@ -25,7 +21,10 @@ pub fn table() {
         let rng = &mut Rng::with_seed(1);
         let costs = (0..side * side).map(|_| rng.i32(0..=300)).collect();
         let grid = Grid { rows: side, columns: side, costs };
-        let trips = [(); TRIPS].map(|()| (grid.free_spot(rng), grid.free_spot(rng)));
+        let trips = [(); TRIPS].map(|()| {
+            let (start, goal) = (grid.free_spot(rng), grid.free_spot(rng));
+            (Trip { start, goal, length: None }, Vec::new())
+        });
         let plain = map_of(&grid, false);
         let prepared = Solver::new().prepare(&plain).unwrap();
         assert_eq!(costs_on(&prepared, &trips), costs_on(&plain, &trips));

@@ -41,10 +41,15 @@ pub fn smooth(grid: &Grid) -> Grid {
 }
 
 /// A trip, and the cells on which walls stand during it.
-type Errand = (Trip, Vec<Spot>);
+pub type Errand = (Trip, Vec<Spot>);
 
 /// Building the trip is part of the time.
-fn ours(map: &Map, (trip, walls): &Errand, with_route: bool, scratch: &mut Scratch) -> Option<u64> {
+pub fn ours(
+    map: &Map,
+    (trip, walls): &Errand,
+    with_route: bool,
+    scratch: &mut Scratch,
+) -> Option<u64> {
     let mut builder = map.trip().start(trip.start).goal(trip.goal);
     if !walls.is_empty() {
         let walls = MovingWalls::new(walls.iter().copied());
