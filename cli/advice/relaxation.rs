@@ -13,7 +13,10 @@ pub enum Rule {
     Key(String),
     OneWayCells,
     MoveCycle,
+    /// The wall groups that cover the same cells at every tick of the trip.
+    StillWalls,
     HoldGoal,
+    /// The other groups.
     MovingWalls,
     Portals,
 }
@@ -25,18 +28,32 @@ pub fn rules(level: &Level) -> Vec<Rule> {
     let tiled = || level.cells().take_while(|_| !level.message.tiles.is_empty());
     let needed: BTreeSet<&str> = tiled().flat_map(|cell| map.needs_keys(cell)).collect();
     let keys = needed.into_iter().filter(|&name| maze.keys_held().all(|held| held != name));
+    let groups = || level.message.moving_walls.iter().map(|walls| rule_of(walls, level));
+    let has_moving_walls = groups().any(|rule| rule == Rule::MovingWalls);
     let others = [
         (Rule::OneWayCells, tiled().any(|cell| map.exits(cell) != MoveSet::ALL_NINE)),
         (
             Rule::MoveCycle,
             maze.move_cycle().iter().any(|&set| set != free_moves(maze.move_cycle())),
         ),
-        (Rule::HoldGoal, maze.hold_goal() && maze.has_moving_walls()),
-        (Rule::MovingWalls, maze.has_moving_walls()),
+        (Rule::StillWalls, groups().any(|rule| rule == Rule::StillWalls)),
+        (Rule::HoldGoal, maze.hold_goal() && has_moving_walls),
+        (Rule::MovingWalls, has_moving_walls),
         (Rule::Portals, tiled().any(|cell| map.portal(cell).is_some())),
     ];
     let others = others.into_iter().filter_map(|(rule, is_there)| is_there.then_some(rule));
     keys.map(|name| Rule::Key(name.to_owned())).chain(others).collect()
+}
+
+fn rule_of(walls: &proto::MovingWalls, level: &Level) -> Rule {
+    let Some(age) = level.maze.start_tick().checked_sub(walls.from_tick) else {
+        return Rule::MovingWalls;
+    };
+    let mut drift_left = walls.drift().skip(if walls.drift_once { age as usize } else { 0 });
+    let is_still = drift_left.all(|step| step == proto::Move::Stay)
+        && !walls.solid.contains(&false)
+        && walls.until_tick.is_none();
+    if is_still { Rule::StillWalls } else { Rule::MovingWalls }
 }
 
 /// What a walker may do at every tick once its cycle is lifted.
@@ -57,10 +74,11 @@ pub fn without(level: &Level, lifted: &[Rule]) -> proto::Maze {
                 maze.move_cycle = vec![set];
             }
             Rule::HoldGoal => maze.hold_goal = false,
-            Rule::MovingWalls => {
+            Rule::StillWalls | Rule::MovingWalls => {
+                let gone = maze.moving_walls.extract_if(.., |walls| rule_of(walls, level) == *rule);
                 // Their symbols must stay named, or they would take their legend meanings.
                 let mut floor = proto::Tile::default();
-                floor.symbols = maze.moving_walls.drain(..).map(|walls| walls.symbols).collect();
+                floor.symbols = gone.map(|walls| walls.symbols).collect();
                 maze.tiles.extend((!floor.symbols.is_empty()).then_some(floor));
             }
             Rule::Portals => maze.tiles.iter_mut().for_each(|tile| tile.portal = None),

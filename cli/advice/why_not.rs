@@ -144,6 +144,7 @@ fn clause(rule: &Rule, level: &Level, reach: Option<&Costs>) -> String {
         }
         Rule::OneWayCells => "one-way cells bar the way",
         Rule::MoveCycle => "the move cycle does not allow the moves that are needed",
+        Rule::StillWalls => "a wall group that stands still bars the way",
         Rule::HoldGoal => "a goal cannot be held, since a moving wall covers it after any arrival",
         Rule::MovingWalls => "the timing of the moving walls leaves no way through",
         Rule::Portals => "a portal carries the walker off its way",

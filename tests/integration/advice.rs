@@ -60,6 +60,28 @@ fn one_obstacle_is_named_alone() {
 }
 
 #[test]
+fn timing_is_not_blamed_for_a_wall_that_stands_still() {
+    let still = "A wall group that stands still bars the way.";
+    let guard = json!({"symbols": "g", "drift": ["MOVE_RIGHT", "MOVE_LEFT"]});
+    let cases = [
+        (json!({"symbols": "x"}), still),
+        (json!({"symbols": "x", "drift": ["MOVE_STAY"], "solid": [true], "fromTick": 5}), still),
+        (json!({"symbols": "x", "drift": ["MOVE_RIGHT"], "driftOnce": true}), still),
+        (
+            json!({"symbols": "x", "fromTick": 6}),
+            "The timing of the moving walls leaves no way through.",
+        ),
+    ];
+    for (wall, sentence) in cases {
+        for walls in [json!([wall]), json!([guard, wall])] {
+            let corner = if walls[1].is_null() { "....." } else { "g...." };
+            let more = json!({"startTick": 5, "movingWalls": walls});
+            assert_eq!(why_not(&["S.x.G", "#####", corner], more), sentence, "{walls}");
+        }
+    }
+}
+
+#[test]
 fn several_obstacles_are_told_apart_from_alternatives() {
     assert_eq!(
         why_not(&["BSA<G"], Value::Null),
