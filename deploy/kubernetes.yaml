@@ -10,9 +10,6 @@ spec:
   template:
     metadata:
       labels: {app: mazeway}
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "9090"
     spec:
       # More than the drain delay and the drain time together.
       terminationGracePeriodSeconds: 20
@@ -29,9 +26,10 @@ spec:
             - {name: MAZEWAY_DRAIN_DELAY, value: 5s}
             - {name: MAZEWAY_DRAIN_TIME, value: 10s}
             - {name: MAZEWAY_TOKEN_FILE, value: /run/mazeway/token}
+            # Metrics ask for no token. This shows them to every pod that can reach this one.
+            # - {name: MAZEWAY_METRICS_LISTEN, value: "0.0.0.0:9090"}
           ports:
             - {name: grpc, containerPort: 50051}
-            - {name: metrics, containerPort: 9090}
           # Kubernetes' gRPC probes speak no TLS. With --tls-cert, use tcpSocket probes.
           readinessProbe:
             grpc: {port: 50051}
@@ -47,6 +45,7 @@ spec:
             limits: {memory: 4Gi}
           securityContext:
             runAsNonRoot: true
+            seccompProfile: {type: RuntimeDefault}
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}

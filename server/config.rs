@@ -37,7 +37,7 @@ pub(crate) struct Config {
         value_name = "HOST:PORT"
     )]
     pub listen: ListenAddress,
-    /// Serve Prometheus metrics at /metrics on this address
+    /// Serve Prometheus metrics at /metrics on this address, to anyone who can reach it
     #[arg(long, env = "MAZEWAY_METRICS_LISTEN", value_name = "HOST:PORT")]
     pub metrics_listen: Option<ListenAddress>,
     /// The form of the logs, on standard error. RUST_LOG sets their level
@@ -50,7 +50,7 @@ pub(crate) struct Config {
     pub limits: Limits,
     #[command(flatten, next_help_heading = "Shutdown")]
     pub drain: Drain,
-    #[command(flatten, next_help_heading = ACCESS)]
+    #[command(flatten, next_help_heading = "Access")]
     pub access: Access,
 }
 
@@ -66,10 +66,10 @@ impl Config {
 /// exception: a secret that failed to arrive must not leave the server open.
 fn ignore_empty_variable(flag: Arg) -> Arg {
     let is_empty = flag.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
-    if is_empty && flag.get_help_heading() != Some(ACCESS) { flag.env(None) } else { flag }
+    let is_file = flag.get_value_names().is_some_and(|names| names == ["FILE"]);
+    if is_empty && !is_file { flag.env(None) } else { flag }
 }
 
-const ACCESS: &str = "Access";
 const EXAMPLES: &str = "\
 Examples:
   mazeway-server
@@ -212,6 +212,9 @@ pub(crate) struct Access {
     /// Admit only callers that send this file's content as a bearer token. Health needs none
     #[arg(long, env = "MAZEWAY_TOKEN_FILE", value_name = "FILE")]
     pub token_file: Option<PathBuf>,
+    /// Listen beyond loopback with neither a token nor mutual TLS, so that anyone can call
+    #[arg(long, env = "MAZEWAY_ALLOW_ANONYMOUS", value_parser = BoolishValueParser::new())]
+    pub allow_anonymous: bool,
 }
 
 fn count(text: &str) -> Result<usize, String> {

@@ -63,17 +63,11 @@ fn run(config: Config) -> Result<(), StartError> {
 async fn listen(config: Config, state: Arc<State>) -> Result<(), StartError> {
     let shutdown =
         shutdown_signal().map_err(|error| StartError::caused("cannot catch signals", &error))?;
+    let addresses = config.listen.resolve().await?;
+    addresses.iter().try_for_each(|&address| config.access.check_listening_on(address))?;
     let (router, tls) = (Router::new(state.clone())?, Tls::load(&config.access)?);
     if let Some(flaw) = tls.as_ref().and_then(|tls| tls.flaw) {
         tracing::warn!("clients may refuse --tls-cert, which {flaw}");
-    }
-    let addresses = config.listen.resolve().await?;
-    if addresses.iter().any(|address| !address.ip().is_loopback()) && !config.access.is_restricted()
-    {
-        tracing::warn!(
-            "anyone who can reach {} can use this server: set --token-file or --tls-client-ca",
-            config.listen
-        );
     }
     let (listeners, addresses): (Vec<_>, Vec<_>) =
         config.listen.bind(&addresses).await?.into_iter().unzip();

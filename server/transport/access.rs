@@ -1,5 +1,6 @@
 //! Who may call: the bearer token. `tls` has the rest.
 
+use std::net::SocketAddr;
 use std::path::Path;
 
 use subtle::ConstantTimeEq;
@@ -31,9 +32,16 @@ pub(super) fn read(flag: &str, path: &Path) -> Result<Vec<u8>, StartError> {
 }
 
 impl Access {
-    /// Whether some callers are turned away. TLS alone turns nobody away.
-    pub fn is_restricted(&self) -> bool {
-        self.token_file.is_some() || self.tls_client_ca.is_some()
+    /// Refuses to let strangers in by mistake. TLS alone turns nobody away.
+    pub fn check_listening_on(&self, address: SocketAddr) -> Result<(), StartError> {
+        let is_restricted = self.token_file.is_some() || self.tls_client_ca.is_some();
+        if is_restricted || self.allow_anonymous || address.ip().to_canonical().is_loopback() {
+            return Ok(());
+        }
+        Err(StartError(format!(
+            "anyone who can reach {address} could use this server: set --token-file or \
+             --tls-client-ca, or --allow-anonymous if that is what you want"
+        )))
     }
 
     pub fn token(&self) -> Result<Option<Token>, StartError> {

@@ -210,23 +210,30 @@ async fn a_token_guards_all_but_health_and_is_never_logged() {
     assert!(!server.logs().contains("sesam"));
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn listening_beyond_loopback_with_no_access_control_is_warned_of() {
+fn listening_beyond_loopback_needs_a_token_mutual_tls_or_consent() {
     let folder = tempfile::tempdir().unwrap();
     let token = write(folder.path(), "token", "secret");
-    // The port is taken, so the server stops after its warning and never leaves loopback.
-    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let warns = |host: &str, flags: &[&str]| {
-        let address = format!("{host}:{}", taken.local_addr().unwrap().port());
+    // The certificate is missing, so a server that is let through stops before it binds a port.
+    let is_refused = |address: &str, flags: &[&str], consent: &str| {
         let mut server = crate::support::without_settings(env!("CARGO_BIN_EXE_mazeway-server"));
-        run(server.args(["--listen", &address]).args(flags), "")
-            .stderr
-            .contains("anyone who can reach")
+        server.args(["--listen", address, "--tls-cert", "lost.pem", "--tls-key", "lost.pem"]);
+        let ran = run(server.args(flags).env("MAZEWAY_ALLOW_ANONYMOUS", consent), "");
+        let is_refused = ran.stderr.contains("--allow-anonymous");
+        assert_eq!((ran.status, ran.stderr.contains("lost.pem")), (1, !is_refused), "{ran:?}");
+        is_refused
     };
-    assert!(warns("0.0.0.0", &[]));
-    assert!(!warns("0.0.0.0", &["--token-file", text(&token)]));
-    assert!(!warns("127.0.0.1", &[]));
+    for address in ["0.0.0.0:0", "[::]:0"] {
+        assert!(is_refused(address, &[], ""));
+        assert!(is_refused(address, &[], "no"));
+        assert!(!is_refused(address, &[], "yes"));
+        assert!(!is_refused(address, &["--allow-anonymous"], ""));
+        assert!(!is_refused(address, &["--token-file", text(&token)], ""));
+        assert!(!is_refused(address, &["--tls-client-ca", "ca.pem"], ""));
+    }
+    for address in ["127.0.0.1:0", "[::1]:0", "[::ffff:127.0.0.1]:0", "localhost:0"] {
+        assert!(!is_refused(address, &[], ""));
+    }
 }
 
 #[test]

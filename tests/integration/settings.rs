@@ -92,6 +92,18 @@ fn the_manifest_runs_the_image_that_the_dockerfile_builds() {
     assert_says(&read("kubernetes.yaml"), &[&format!("image: {image}\n")]);
 }
 
+#[test]
+fn the_image_drains_before_docker_kills_it_and_opens_nothing_to_strangers() {
+    let read = |name| std::fs::read_to_string(project("deploy").join(name)).unwrap();
+    let (image, manifest) = (read("Dockerfile"), read("kubernetes.yaml"));
+    let seconds =
+        |name| image.split_once(name).unwrap().1.split_once('s').unwrap().0.parse::<u32>().unwrap();
+    assert!(seconds("MAZEWAY_DRAIN_DELAY=") + seconds("MAZEWAY_DRAIN_TIME=") + 1 < 10);
+    for line in image.lines().chain(manifest.lines()).filter(|line| !line.trim().starts_with('#')) {
+        assert!(!line.contains("ANONYMOUS") && !line.contains("METRICS"), "{line}");
+    }
+}
+
 fn client_of(service: EmbeddedBuilder) -> Client {
     let service = service.build().unwrap();
     Client::builder().pipe(move || service.connect()).build().unwrap()
