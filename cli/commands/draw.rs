@@ -6,8 +6,8 @@ use crate::connect::ServerFlags;
 use crate::exit::CommandError;
 use crate::flow::RequestOptions;
 use crate::input::{Loader, MazeFlags};
-use crate::output::Screen;
-use crate::output::picture::{Destination, Scene};
+use crate::output::picture::Scene;
+use crate::output::{OutFile, Screen};
 
 /// Draw a maze and its best route as an animated SVG, or why it has none
 #[derive(Debug, clap::Args)]
@@ -29,7 +29,7 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> {
-    let destination = Destination::new(flags.out, &flags.maze, flags.input.rules.as_deref())?;
+    let (out, _) = OutFile::new(flags.out, &[("svg", ())], None)?;
     let client = flags.server.connect()?;
     let (origin, request) = Loader::new(flags.input, &client)?.read_one(&flags.maze)?;
     let options = RequestOptions {
@@ -45,5 +45,5 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     let scene = Scene::of_trip(&client, request, &response)
         .await
         .map_err(|error| CommandError::about(&origin, error))?;
-    destination.write(screen, &scene, &id)
+    out.write(screen, scene.to_svg(&id, &flags.maze).as_bytes())
 }

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use mazeway::TextFormat;
 use mazeway::proto::FieldDirection;
 
 use crate::connect::ServerFlags;
 use crate::exit::CommandError;
 use crate::flow::RequestOptions;
-use crate::input::{Format, Level, Loader, MazeFlags, Needs};
-use crate::output::picture::{Destination, Scene};
-use crate::output::{Costs, Screen, counted, field};
+use crate::input::{Level, Loader, MazeFlags, Needs};
+use crate::output::picture::Scene;
+use crate::output::{Costs, OutFile, Screen, counted, field};
 
 /// Give every cell's least cost, from the start or to the goals
 #[derive(Debug, clap::Args)]
@@ -19,7 +18,7 @@ use crate::output::{Costs, Screen, counted, field};
 Examples:
   mazeway field level.txt --max-cost 6                   a unit's range
   mazeway field level.txt --to-goals --moves             a flow field
-  mazeway field arena.map --start 10,12 --output json
+  mazeway field arena.map --start 10,12 -o costs.json
   mazeway field arena.map --start 10,12 -o arena.svg     a heat map")]
 pub struct Flags {
     /// A file that holds one maze, or - for standard input
@@ -33,11 +32,11 @@ pub struct Flags {
     /// With --to-goals, also give the first move of a cheapest route from each cell
     #[arg(long, requires = "to_goals")]
     moves: bool,
-    /// How to print the field
-    #[arg(long, value_enum, default_value = "table")]
-    output: Output,
-    /// Draw a heat map into this file, or - for standard output, instead of a table
-    #[arg(short, long, value_name = "FILE.svg")]
+    /// The format [default: table, or what -o names]
+    #[arg(long, value_enum)]
+    output: Option<Output>,
+    /// Write a heat map to FILE.svg, or JSON to FILE.json; - is standard output
+    #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
     input: MazeFlags,
@@ -51,6 +50,8 @@ enum Output {
     Table,
     /// One object
     Json,
+    /// A heat map
+    Svg,
 }
 
 pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> {
@@ -58,29 +59,17 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
         true => (FieldDirection::ToGoals, Needs::Goal),
         false => (FieldDirection::FromStart, Needs::Start),
     };
-    if flags.output == Output::Json && flags.out.as_ref().is_some_and(|out| out.as_os_str() == "-")
-    {
-        return Err(CommandError::about(
-            "--out",
-            "standard output cannot take both JSON and a picture",
-        ));
-    }
-    let rules = flags.input.rules.as_deref();
-    let destination =
-        flags.out.map(|out| Destination::new(Some(out), &flags.maze, rules)).transpose()?;
+    let default = if flags.out.is_some() { Output::Svg } else { Output::Table };
+    let formats = [("svg", Output::Svg), ("json", Output::Json)];
+    let (out, output) = OutFile::new(flags.out, &formats, flags.output)?;
+    let output = output.unwrap_or(default);
     let client = flags.server.connect()?;
     let loader = Loader::new(flags.input, &client)?.needing(needs);
-    let (origin, request, format) = loader.read_one_and_format(&flags.maze)?;
-    // A field needs no `S` or `G`, so this is what a plain map of walls looks like too.
-    if let Some(board @ Format::Text(TextFormat::Falling)) = format {
-        screen.note(&format!(
-            "read as {board}; for fixed walls, give --rules a file that holds {{}}"
-        ));
-    }
+    let (origin, request) = loader.read_one(&flags.maze)?;
     let options =
         RequestOptions { time_limit: flags.server.time_limit, ..RequestOptions::default() };
     let id = request.id.clone();
-    let to_draw = destination.map(|destination| (destination, request.clone()));
+    let to_draw = (output == Output::Svg).then(|| request.clone());
     let mut request = options.apply(request).field(direction);
     (request.max_cost, request.include_moves) = (flags.max_cost, flags.moves);
     let response = client
@@ -88,20 +77,18 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
         .await
         .map_err(|error| CommandError::from_call(&origin, error))?;
 
-    match flags.output {
-        Output::Table if to_draw.is_some() => {}
-        Output::Table => field::table(screen, &response)?,
-        Output::Json => field::json(screen.out(), &origin, &id, direction, &response, flags.moves)?,
-    }
-    if let Some((destination, request)) = to_draw {
+    if let Some(request) = to_draw {
         let level = Level::of_field(request, direction)
             .map_err(|error| CommandError::about(&origin, error))?;
-        return destination.write(
-            screen,
-            &Scene::of_field(level, Costs::new(response), direction),
-            &id,
-        );
+        let scene = Scene::of_field(level, Costs::new(response), direction);
+        return out.write(screen, scene.to_svg(&id, &flags.maze).as_bytes());
     }
+    if output == Output::Json {
+        let mut json = Vec::new();
+        field::json(&mut json, &origin, &id, direction, &response, flags.moves)?;
+        return out.write(screen, &json);
+    }
+    field::table(screen, &response)?;
     let costs = || response.costs.iter().filter(|&&cost| cost >= 0);
     let cells = counted(costs().count() as u64, "cell");
     let way = if flags.to_goals { "to a goal" } else { "from the start" };

@@ -1,6 +1,5 @@
 //! One file: which kind it is, and how much of it is read.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -10,7 +9,7 @@ use mazeway::proto;
 use super::entry::unreadable;
 use super::json::{self, Splitter, schema};
 use super::limit::{MOST_BYTES, SMALL_REQUEST};
-use super::{Entry, Loader, Origin, Take, encoding, is_stdin, scenario, sniff};
+use super::{Entry, Loader, Origin, Take, encoding, is_stdin, open, scenario, sniff};
 
 /// The beginning of a file, and a reader of the rest.
 struct Opened {
@@ -52,7 +51,7 @@ impl Opened {
 
 /// A whole file, in whatever encoding.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    Opened::new(File::open(path)?)?.into_text()
+    Opened::new(open::file(path)?)?.into_text()
 }
 
 impl Loader {
@@ -65,9 +64,9 @@ impl Loader {
     fn read_mazes(&self, origin: &Origin, take: Take) -> Result<ControlFlow<()>, proto::Error> {
         let path = &origin.path;
         let file = if is_stdin(path) {
-            Opened::new(io::stdin())
+            open::stdin().and_then(Opened::new)
         } else {
-            File::open(path).and_then(Opened::new)
+            open::file(path).and_then(Opened::new)
         };
         let mut file = file.map_err(unreadable)?;
         if file.is_json().map_err(unreadable)? {
@@ -103,7 +102,7 @@ impl Loader {
 
     /// A whole file that is to be sent as one maze.
     pub(super) fn read_maze_text(&self, path: &Path) -> Result<String, proto::Error> {
-        self.text_within_limit(File::open(path).and_then(Opened::new).map_err(unreadable)?)
+        self.text_within_limit(open::file(path).and_then(Opened::new).map_err(unreadable)?)
     }
 
     fn text_within_limit(&self, mut file: Opened) -> Result<String, proto::Error> {

@@ -10,6 +10,7 @@ mod level;
 mod limit;
 mod lines;
 mod moving_ai;
+mod open;
 mod pairing;
 mod request;
 mod rules;
@@ -30,6 +31,7 @@ pub use self::flags::{BatchFlags, MazeFlags};
 pub use self::json::to_json;
 pub use self::level::Level;
 use self::limit::SizeLimit;
+pub use self::open::exclude;
 pub use self::pairing::Pairing;
 pub use self::scenario::ScenarioTrip;
 pub use self::walk::total_bytes;
@@ -126,21 +128,12 @@ impl Loader {
 
     /// The only maze in `path`.
     pub fn read_one(&self, path: &Path) -> Result<(Origin, SolveRequest), CommandError> {
-        self.read_one_and_format(path).map(|(origin, request, _)| (origin, request))
-    }
-
-    /// The same, and what its text was taken for.
-    pub fn read_one_and_format(
-        &self,
-        path: &Path,
-    ) -> Result<(Origin, SolveRequest, Option<Format>), CommandError> {
         let mut entries = Vec::new();
         let _ = self.read_file(path, &mut |entry| {
             entries.push(entry);
             if entries.len() > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         let origin = Origin::whole(path);
-        let format = entries.first().and_then(|entry| entry.format);
         let whole_request = |Entry { request, trip, .. }| {
             let mut request =
                 request.map_err(|error| CommandError::Maze(origin.to_string(), error))?;
@@ -150,7 +143,7 @@ impl Loader {
         let requests: Result<Vec<_>, CommandError> =
             entries.into_iter().map(whole_request).collect();
         match <[_; 1]>::try_from(requests?) {
-            Ok([request]) => Ok((origin, request, format)),
+            Ok([request]) => Ok((origin, request)),
             Err(_) => Err(CommandError::about(
                 origin,
                 "this file holds several mazes, and this command takes one",

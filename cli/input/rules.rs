@@ -1,7 +1,6 @@
 //! `--rules`: a maze without a grid, for which each text file is the drawing.
 
 use std::error::Error;
-use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
@@ -13,7 +12,7 @@ use super::limit::SizeLimit;
 use super::lines::{Line, lines};
 
 pub fn read(path: &Path, limit: &SizeLimit) -> Result<proto::Maze, Box<dyn Error>> {
-    let (head, rest) = encoding::open(File::open(path)?)?;
+    let (head, rest) = encoding::open(super::open::file(path)?)?;
     let mut pieces = Splitter::new(BufReader::new(io::Cursor::new(head).chain(rest)), limit);
     let (Some(piece), None) = (pieces.next().transpose()?, pieces.next()) else {
         return Err(

@@ -4,11 +4,13 @@ mod bar_line;
 mod costs;
 pub mod field;
 pub mod json;
+mod out_file;
 pub mod picture;
 mod screen;
 pub mod table;
 mod text;
 
 pub use self::costs::Costs;
+pub use self::out_file::OutFile;
 pub use self::screen::Screen;
 pub use self::text::{counted, printable, quoted};

@@ -281,10 +281,3 @@ fn field_prints_every_cells_cost() {
     assert_eq!(falling.status, 2);
     assert_says(&falling.stderr, &["moving_walls"]);
 }
-
-#[test]
-fn a_field_says_when_its_walls_fall() {
-    let field = |text| run(&mut command(&["field", "-", "--start", "0,0"]), text).stderr;
-    assert_says(&field("....\n.##.\n....\n"), &["read as a falling board", "--rules"]);
-    assert!(!field("S...\n.##.\n...G\n").contains("falling"));
-}

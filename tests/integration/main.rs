@@ -25,6 +25,7 @@ mod model;
 mod names;
 mod observability;
 mod old_and_new;
+mod out_files;
 mod pictures;
 mod protocol;
 #[path = "../released/mod.rs"]

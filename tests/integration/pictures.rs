@@ -4,7 +4,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::advice::level;
-use crate::support::{assert_says, command, mazeway, project, run, text, write};
+use crate::support::{assert_says, command, mazeway, project, run};
 
 fn printed(args: &[&str], input: impl AsRef<[u8]>) -> String {
     let ran = run(&mut command(args), input);
@@ -58,28 +58,6 @@ fn a_wall_that_happens_once_is_shown_only_while_it_stands() {
         &draw(&level),
         &[&legend[..], &[r#"keyTimes="0;0.3333;0.5" values=".08;.85;.08""#]].concat(),
     );
-}
-
-#[test]
-fn draw_keeps_the_maze_and_writes_no_svg_under_another_formats_name() {
-    let folder = tempfile::tempdir().unwrap();
-    let (maze, rules) =
-        (write(folder.path(), "maze.in", "SG"), write(folder.path(), "rules", "{}"));
-    let outs =
-        [("./maze.in", "replace the maze"), ("rules", "replace the rules"), ("maze.PNG", ".svg")];
-    for ((out, problem), name) in outs.into_iter().flat_map(|out| [(out, "draw"), (out, "field")]) {
-        let ran = mazeway(&[
-            name,
-            text(&maze),
-            "--rules",
-            text(&rules),
-            "-o",
-            text(&folder.path().join(out)),
-        ]);
-        assert_eq!(ran.status, 2);
-        assert_says(&ran.stderr, &[problem]);
-    }
-    assert_eq!(std::fs::read_to_string(maze).unwrap(), "SG");
 }
 
 #[test]

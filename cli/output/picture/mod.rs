@@ -1,6 +1,5 @@
 //! Pictures of a maze and its answer: in characters, and as an SVG.
 
-mod destination;
 mod groups;
 mod svg;
 mod terminal;
@@ -11,7 +10,6 @@ use mazeway::client::Client;
 use mazeway::proto::{self, FieldDirection, SolveRequest, SolveResponse};
 use mazeway::{Cell, Maze, Move};
 
-pub use self::destination::Destination;
 use self::groups::Group;
 use super::table::outcome_in_words;
 use super::{Costs, counted, printable};
@@ -62,6 +60,12 @@ fn model_cell(cell: &proto::Cell) -> Cell {
 }
 
 impl Scene {
+    /// The title is the maze's `id`, or else the name of its `file`.
+    pub fn to_svg(&self, id: &str, file: &std::path::Path) -> String {
+        let name = file.file_name().filter(|&name| name != "-").unwrap_or_default();
+        svg::draw(self, &if id.is_empty() { name.to_string_lossy() } else { id.into() })
+    }
+
     /// Where there is no route, `client` is asked why not.
     pub async fn of_trip(
         client: &Client,
