@@ -19,6 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let service = pool.services().next().ok_or("the contract has no service")?;
         std::fs::write(out.join("schema.rs"), write_schema::source(&service)?)?;
 
+        let mut config = tonic_prost_build::Config::new();
+        // So that a message's type leads to its descriptor.
+        config.enable_type_names();
         tonic_prost_build::configure()
             .build_client(cfg!(feature = "client"))
             // The server frames messages itself; `server/transport/inbound.rs` says why.
@@ -26,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .build_transport(cfg!(feature = "client"))
             // A new field or value must not break a Rust caller.
             .type_attribute(".", "#[non_exhaustive]")
-            .compile_fds(compiler.file_descriptor_set())?;
+            .compile_fds_with_config(compiler.file_descriptor_set(), config)?;
     }
     Ok(())
 }

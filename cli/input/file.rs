@@ -7,7 +7,7 @@ use std::path::Path;
 use mazeway::proto;
 
 use super::entry::unreadable;
-use super::json::{self, Splitter, schema};
+use super::json::{self, Found};
 use super::limit::{MOST_BYTES, SMALL_REQUEST};
 use super::{Entry, Loader, Origin, Take, encoding, is_stdin, open, scenario, sniff};
 
@@ -85,17 +85,12 @@ impl Loader {
         let reader =
             BufReader::with_capacity(64 << 10, io::Cursor::new(file.head).chain(file.rest));
         let is_lines = origin.path.extension().is_some_and(|ending| ending == "jsonl");
-        for (index, piece) in Splitter::new(reader, &self.limit).enumerate() {
-            let origin = Origin { index, is_one_of_many: is_lines || index > 0, ..origin.clone() };
-            take(match piece {
-                Ok(piece) => {
-                    let (bytes, json) = (piece.bytes.len(), encoding::to_text(piece.bytes));
-                    let request = json::parse(&schema::REQUEST, &json, piece.begin, &self.limit);
-                    let origin = Origin { line: Some(piece.begin.line), ..origin };
-                    Entry { bytes, source: Some(json), ..self.entry_of_request(origin, request) }
-                }
-                Err(error) => Entry::unreadable(origin, error),
-            })?;
+        for (index, found) in json::read(reader, &self.limit).enumerate() {
+            let Found { message, line, json, has_more } = found;
+            let is_one_of_many = is_lines || index > 0;
+            let origin = Origin { index, line: Some(line), is_one_of_many, ..origin.clone() };
+            let entry = self.entry_of_request(origin, message);
+            take(Entry { bytes: json.len(), source: Some(json), has_more, ..entry })?;
         }
         ControlFlow::Continue(())
     }

@@ -7,20 +7,19 @@ use std::path::Path;
 use mazeway::proto::{self, Reason};
 
 use super::encoding;
-use super::json::{self, Splitter, schema};
+use super::json;
 use super::limit::SizeLimit;
 use super::lines::{Line, lines};
 
 pub fn read(path: &Path, limit: &SizeLimit) -> Result<proto::Maze, Box<dyn Error>> {
     let (head, rest) = encoding::open(super::open::file(path)?)?;
-    let mut pieces = Splitter::new(BufReader::new(io::Cursor::new(head).chain(rest)), limit);
-    let (Some(piece), None) = (pieces.next().transpose()?, pieces.next()) else {
+    let mut found = json::read(BufReader::new(io::Cursor::new(head).chain(rest)), limit);
+    let mut next = || found.next().map(|found| found.message).transpose();
+    let (Some::<proto::Maze>(rules), None) = (next()?, next()?) else {
         return Err(
             r#"expected one JSON object, such as {"tiles": [{"symbols": "~", "cost": 3}]}"#.into(),
         );
     };
-    let text = encoding::to_text(piece.bytes);
-    let rules: proto::Maze = json::parse(&schema::MAZE, &text, piece.begin, limit)?;
     let grid = [
         ("rows", rules.rows > 0),
         ("columns", rules.columns > 0),

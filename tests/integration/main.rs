@@ -18,6 +18,7 @@ mod folders;
 mod foreign;
 mod fuzz;
 mod haproxy;
+mod json;
 mod kept_trips;
 mod large_input;
 mod map_cache;

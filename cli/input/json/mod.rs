@@ -2,60 +2,58 @@
 
 pub mod schema;
 mod split;
+mod stray;
 mod suggest;
 mod tidy;
 mod transcode;
 
-use mazeway::proto::{self, Reason, SolveRequest};
-use prost::Message;
-use prost_reflect::DynamicMessage;
+use std::io::BufRead;
 
-use self::schema::Schema;
-pub use self::split::{Position, Splitter};
+use mazeway::proto::{self, Reason};
+use prost::Name;
+use prost_reflect::{DynamicMessage, MessageDescriptor};
+
+use self::split::{Piece, Position, Splitter};
 use self::tidy::tidied;
 use self::transcode::Encoder;
 use super::limit::SizeLimit;
 
 /// The most characters of a cause, or of a field's path, that an error repeats.
 const LONGEST_CAUSE: usize = 400;
+const LOST_LETTER: &str = "a character could not be decoded; save the file as UTF-8";
 
-/// A request in protobuf's JSON form, on one line.
-pub fn to_json(request: &SolveRequest) -> Result<String, Box<dyn std::error::Error>> {
-    let mut message = DynamicMessage::new(schema::REQUEST.descriptor.clone());
-    message.transcode_from(request)?;
-    Ok(serde_json::to_string(&message)?)
+/// One message of a file, or the reason why there is none.
+pub struct Found<M> {
+    pub message: Result<M, proto::Error>,
+    /// The line on which it begins.
+    pub line: usize,
+    pub json: String,
+    /// Whether the next follows with no wait.
+    pub has_more: bool,
 }
 
-/// Reads the message of `schema` from `json`, which begins at `begin` in its file.
-pub fn parse<M: Message + Default>(
-    schema: &Schema,
-    json: &str,
-    begin: Position,
+/// The messages in a stream of UTF-8, each as soon as it has arrived.
+pub fn read<M: Name + Default>(
+    stream: impl BufRead,
     limit: &SizeLimit,
-) -> Result<M, proto::Error> {
-    let encoded = match encode_tolerantly(schema, json, limit) {
-        Ok(encoded) => encoded,
-        Err(Failure::TooLarge) => return Err(limit.error()),
-        Err(Failure::Invalid(error)) => {
-            return Err(explain(schema, &tidied(json), &error, begin, limit));
-        }
-    };
-    M::decode(&encoded[..]).map_err(|error| proto::Error::new(Reason::BadMaze, error.to_string()))
+) -> impl Iterator<Item = Found<M>> {
+    let parser = Parser { message: schema::descriptor::<M>(), limit };
+    let mut pieces = Splitter::new(stream, parser.clone());
+    std::iter::from_fn(move || {
+        let Piece { text, begin } = pieces.next()?;
+        let (message, json) = match text {
+            Ok(json) => (parser.parse(&json, begin), json),
+            Err(problem) => (Err(proto::Error::new(Reason::BadText, problem)), String::new()),
+        };
+        Some(Found { message, line: begin.line, json, has_more: pieces.has_more() })
+    })
 }
 
-/// Whether a request that begins with `json` gets an error however it goes on.
-fn is_lost(json: &str, limit: &SizeLimit) -> bool {
-    match encode_tolerantly(&schema::REQUEST, json, limit) {
-        Ok(_) => false,
-        Err(Failure::TooLarge) => true,
-        // The word that was cut in two may seem to be at fault, so ask without it as well.
-        Err(Failure::Invalid(error)) if !error.is_eof() => {
-            let shorter = &json[..json.rfind([',', ' ', '\n']).unwrap_or(0)];
-            let again = encode_tolerantly(&schema::REQUEST, shorter, limit);
-            matches!(again, Err(Failure::Invalid(error)) if !error.is_eof())
-        }
-        Err(Failure::Invalid(_)) => false,
-    }
+/// A message in protobuf's JSON form, on one line.
+pub fn to_json<M: Name>(message: &M) -> Result<String, Box<dyn std::error::Error>> {
+    let mut dynamic = DynamicMessage::new(schema::descriptor::<M>());
+    dynamic.transcode_from(message)?;
+    Ok(serde_json::to_string(&dynamic)?)
 }
 
 enum Failure {
@@ -63,40 +61,70 @@ enum Failure {
     Invalid(serde_json::Error),
 }
 
-fn encode_tolerantly(schema: &Schema, json: &str, limit: &SizeLimit) -> Result<Vec<u8>, Failure> {
-    match encode(schema, json, limit) {
-        Err(Failure::Invalid(error)) if !error.is_eof() => encode(schema, &tidied(json), limit),
-        result => result,
+/// Reads messages of one type.
+#[derive(Clone)]
+struct Parser<'a> {
+    message: MessageDescriptor,
+    limit: &'a SizeLimit,
+}
+
+impl Parser<'_> {
+    /// `json` begins at `begin` in its file.
+    fn parse<M: Name + Default>(&self, json: &str, begin: Position) -> Result<M, proto::Error> {
+        match self.encode_tolerantly(json) {
+            Ok(encoded) => M::decode(&encoded[..])
+                .map_err(|error| proto::Error::new(Reason::BadMaze, error.to_string())),
+            Err(Failure::TooLarge) => Err(self.limit.error()),
+            Err(Failure::Invalid(error)) => {
+                let json = tidied(json);
+                Err(explain(&json, &error, begin, &self.failing_path(&json)))
+            }
+        }
+    }
+
+    /// Whether a message that begins with `json` gets an error however it goes on.
+    fn is_lost(&self, json: &str) -> bool {
+        match self.encode_tolerantly(json) {
+            Err(Failure::TooLarge) => true,
+            // The word that was cut in two may seem to be at fault, so ask without it as well.
+            Err(Failure::Invalid(error)) if !error.is_eof() => {
+                let shorter = &json[..json.rfind([',', ' ', '\n']).unwrap_or(0)];
+                matches!(self.encode_tolerantly(shorter), Err(Failure::Invalid(error)) if !error.is_eof())
+            }
+            _ => false,
+        }
+    }
+
+    fn encode_tolerantly(&self, json: &str) -> Result<Vec<u8>, Failure> {
+        match self.encode(json) {
+            Err(Failure::Invalid(error)) if !error.is_eof() => self.encode(&tidied(json)),
+            result => result,
+        }
+    }
+
+    fn encode(&self, json: &str) -> Result<Vec<u8>, Failure> {
+        let mut deserializer = serde_json::Deserializer::from_str(json.trim_end());
+        let is_too_many = |bytes| self.limit.is_passed_by(bytes);
+        let mut encoder = Encoder::new(json, &is_too_many);
+        match encoder.read(&self.message, &mut deserializer).and_then(|()| deserializer.end()) {
+            Ok(()) => Ok(encoder.bytes),
+            Err(_) if encoder.is_too_large() => Err(Failure::TooLarge),
+            Err(error) => Err(Failure::Invalid(error)),
+        }
+    }
+
+    /// The field at which reading fails, such as `maze.goals[2].row`. Empty at the top.
+    fn failing_path(&self, json: &str) -> String {
+        // Tracking the path is slow, so only a request that has failed is read with it.
+        let mut deserializer = serde_json::Deserializer::from_str(json);
+        let mut track = serde_path_to_error::Track::new();
+        let tracked = serde_path_to_error::Deserializer::new(&mut deserializer, &mut track);
+        let _ = Encoder::new(json, &|_| false).read(&self.message, tracked);
+        track.path().to_string().trim_end_matches(['.', '?']).chars().take(LONGEST_CAUSE).collect()
     }
 }
 
-fn encode(schema: &Schema, json: &str, limit: &SizeLimit) -> Result<Vec<u8>, Failure> {
-    let mut deserializer = serde_json::Deserializer::from_str(json.trim_end());
-    let mut encoder = Encoder::new(limit);
-    match encoder.read(schema, &mut deserializer).and_then(|()| deserializer.end()) {
-        Ok(()) => Ok(encoder.bytes),
-        Err(_) if encoder.is_too_large() => Err(Failure::TooLarge),
-        Err(error) => Err(Failure::Invalid(error)),
-    }
-}
-
-/// The field at which reading fails, such as `maze.goals[2].row`. Empty at the top.
-fn failing_path(schema: &Schema, json: &str, limit: &SizeLimit) -> String {
-    // Tracking the path is slow, so only a request that has failed is read with it.
-    let mut deserializer = serde_json::Deserializer::from_str(json);
-    let mut track = serde_path_to_error::Track::new();
-    let tracked = serde_path_to_error::Deserializer::new(&mut deserializer, &mut track);
-    let _ = Encoder::new(limit).read(schema, tracked);
-    track.path().to_string().trim_end_matches(['.', '?']).chars().take(LONGEST_CAUSE).collect()
-}
-
-fn explain(
-    schema: &Schema,
-    json: &str,
-    error: &serde_json::Error,
-    begin: Position,
-    limit: &SizeLimit,
-) -> proto::Error {
+fn explain(json: &str, error: &serde_json::Error, begin: Position, path: &str) -> proto::Error {
     let text = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
     let at = text.char_indices().take_while(|&(offset, _)| offset < error.column()).count();
     let excerpt: String = text.chars().skip(at.saturating_sub(32)).take(48).collect();
@@ -105,10 +133,13 @@ fn explain(
 
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let is_lost_letter =
+        text.chars().nth(at.saturating_sub(1)) == Some(char::REPLACEMENT_CHARACTER);
+    let cause = if is_lost_letter { LOST_LETTER } else { cause };
     let cause: String = cause.chars().take(LONGEST_CAUSE).collect();
-    let cause = match failing_path(schema, json, limit) {
+    let cause = match path {
         _ if error.is_eof() => "the JSON is cut short".to_owned(),
-        path if path.is_empty() => cause,
+        "" => cause,
         path => format!("{path}: {cause}"),
     };
     let reason = if error.is_data() { Reason::BadMaze } else { Reason::BadText };

@@ -5,12 +5,14 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
-use super::{is_lost, schema};
-use crate::input::encoding;
-use crate::input::limit::{MOST_BYTES, SizeLimit};
+use super::{Parser, schema, stray};
+use crate::input::limit::MOST_BYTES;
+use crate::output::quoted;
 
 /// What is kept of a request that is being skipped: enough to see the next one begin.
 const TAIL: usize = 4096;
+/// Room for a small board.
+const USUAL_LENGTH: usize = 128;
 
 /// A place in a file, counted from 1.
 #[derive(Debug, Clone, Copy)]
@@ -21,7 +23,8 @@ pub struct Position {
 
 /// The text of one request, or of something that was meant to be one.
 pub struct Piece {
-    pub bytes: Vec<u8>,
+    /// Or what is wrong here.
+    pub text: Result<String, String>,
     pub begin: Position,
 }
 
@@ -39,13 +42,15 @@ enum Mode {
 pub struct Splitter<'a, R> {
     /// `None` once it has ended.
     reader: Option<R>,
-    scanner: Scanner,
-    limit: &'a SizeLimit,
+    scanner: Scanner<'a>,
 }
 
-struct Scanner {
+struct Scanner<'a> {
+    parser: Parser<'a>,
     mode: Mode,
-    piece: Piece,
+    /// The piece so far, and where it begins.
+    bytes: Vec<u8>,
+    begin: Position,
     depth: usize,
     /// An inner `{` that begins a line: its offset in the piece, and its place.
     fresh_brace: Option<(usize, Position)>,
@@ -54,22 +59,41 @@ struct Scanner {
     /// Whether the piece has been given out already, because its beginning is enough to refuse it.
     is_skipping: bool,
     is_in_array: bool,
+    /// The line on which the last piece ended, and whether a comma followed it there.
+    last_end: (usize, bool),
     at: Position,
     is_after_return: bool,
-    found: VecDeque<io::Result<Piece>>,
+    found: VecDeque<Piece>,
 }
 
-impl Scanner {
+impl Scanner<'_> {
+    fn feed_all(&mut self, mut bytes: &[u8]) {
+        while let Some((&byte, rest)) = bytes.split_first() {
+            self.feed(byte);
+            bytes = rest;
+            if !matches!(self.mode, Mode::Between | Mode::Escape) && !self.is_after_return {
+                let is_plain = |byte: &&u8| {
+                    matches!(byte, b' '..=b'z') && !matches!(byte, b'"' | b'/' | b'\\')
+                };
+                let plain;
+                (plain, bytes) = bytes.split_at(bytes.iter().take_while(is_plain).count());
+                self.bytes.extend_from_slice(plain);
+                self.at.column += plain.len();
+            }
+        }
+    }
+
     fn feed(&mut self, byte: u8) {
         if std::mem::replace(&mut self.is_after_return, byte == b'\r') && byte == b'\n' {
             return;
         }
         let byte = if byte == b'\r' { b'\n' } else { byte };
-        self.at.column += 1;
+        // A character's further bytes take no column.
+        self.at.column += usize::from(!matches!(byte, 0x80..0xc0));
         if self.mode == Mode::Between {
             self.between(byte);
         } else {
-            self.piece.bytes.push(byte);
+            self.bytes.push(byte);
             self.within(byte);
         }
         if byte == b'\n' {
@@ -80,10 +104,13 @@ impl Scanner {
     fn between(&mut self, byte: u8) {
         match byte {
             b'[' | b']' => self.is_in_array = byte == b'[',
+            b',' if self.at.line == self.last_end.0 => self.last_end.1 = true,
             // Bytes beyond ASCII are pasted spaces, or the beginning of a title.
             b',' | b'`' | ..=b' ' | 0x80.. => {}
             _ => {
-                self.piece = Piece { bytes: vec![byte], begin: self.at };
+                self.bytes.reserve(USUAL_LENGTH);
+                self.bytes.push(byte);
+                self.begin = self.at;
                 (self.mode, self.depth) = (if byte == b'{' { Mode::Code } else { Mode::Stray }, 1);
             }
         }
@@ -100,11 +127,11 @@ impl Scanner {
                 self.mode = Mode::Code;
                 self.resume_at_fresh_request();
             }
-            (Mode::Code, b'/') if self.piece.bytes.ends_with(b"//") => self.mode = Mode::Comment,
+            (Mode::Code, b'/') if self.bytes.ends_with(b"//") => self.mode = Mode::Comment,
             (Mode::Code, b'{') => {
                 self.depth += 1;
-                let offset = self.piece.bytes.len() - 1;
-                let mut before = self.piece.bytes[..offset].iter().rev();
+                let offset = self.bytes.len() - 1;
+                let mut before = self.bytes[..offset].iter().rev();
                 let begins_line =
                     before.find(|&&byte| byte != b' ' && byte != b'\t') == Some(&b'\n');
                 self.fresh_brace = begins_line.then_some((offset, self.at));
@@ -118,11 +145,12 @@ impl Scanner {
     /// If a line has begun a new request, the one before it was cut short.
     fn resume_at_fresh_request(&mut self) {
         let Some((offset, begin)) = self.fresh_brace.take() else { return };
-        let key = self.piece.bytes[offset + 1..].trim_ascii_start();
-        if key.get(1..key.len() - 1).is_some_and(schema::begins_request) {
-            let bytes = self.piece.bytes.split_off(offset);
+        let key = self.bytes[offset + 1..].trim_ascii_start();
+        let key = key.get(1..key.len() - 1).and_then(|key| str::from_utf8(key).ok());
+        if key.is_some_and(|key| schema::is_own_key(&self.parser.message, key)) {
+            let bytes = self.bytes.split_off(offset);
             self.finish();
-            (self.piece, self.mode, self.depth) = (Piece { bytes, begin }, Mode::Code, 1);
+            (self.bytes, self.begin, self.mode, self.depth) = (bytes, begin, Mode::Code, 1);
         }
     }
 
@@ -130,118 +158,144 @@ impl Scanner {
         if !self.is_skipping {
             self.give_out();
         }
+        self.bytes.clear();
         (self.mode, self.fresh_brace) = (Mode::Between, None);
         (self.checked_length, self.is_skipping) = (0, false);
     }
 
     fn give_out(&mut self) {
-        let bytes = std::mem::take(&mut self.piece.bytes);
-        let is_comment = bytes.starts_with(b"//") || bytes.starts_with(b"#");
-        let is_json = bytes.iter().any(|byte| b"{}".contains(byte))
-            || bytes.windows(2).any(|pair| pair == b"\":");
-        if self.mode != Mode::Stray || (is_json && !is_comment) {
-            self.found.push_back(Ok(Piece { bytes, ..self.piece }));
-        } else if bytes.contains(&b']') {
-            self.is_in_array = false;
+        let text = String::from_utf8(std::mem::take(&mut self.bytes))
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        if self.mode == Mode::Stray {
+            return self.judge_stray(text.trim_end());
         }
+        self.found.push_back(Piece { text: Ok(text), begin: self.begin });
+        self.last_end = (self.at.line, false);
+    }
+
+    fn judge_stray(&mut self, line: &str) {
+        if stray::is_comment(line) {
+            return;
+        }
+        let (end, is_after_comma) = std::mem::take(&mut self.last_end);
+        let is_element = self.is_in_array && (is_after_comma || line.ends_with(','));
+        if is_after_comma && stray::is_field(line) {
+            // Without the rest of its fields, the request would ask another question.
+            self.begin = self.found.pop_back().map_or(self.begin, |piece| piece.begin);
+            self.refuse(format_args!(
+                "line {end}: a `}}` ends the request, but more fields follow"
+            ));
+        } else if is_element || stray::is_data(line) {
+            let (Position { line: number, column }, line) = (self.begin, quoted(line));
+            self.refuse(format_args!(
+                "line {number}, column {column}: expected a JSON object, found {line}"
+            ));
+        }
+        self.is_in_array &= !line.ends_with(']');
+    }
+
+    fn refuse(&mut self, problem: impl ToString) {
+        self.found.push_back(Piece { text: Err(problem.to_string()), begin: self.begin });
     }
 
     /// Makes room for `more` bytes, or else stops keeping the piece.
     ///
     /// The limit is on a request's encoding, and JSON may be any amount larger. So a long piece is
     /// tried each time that it has doubled.
-    fn make_room(&mut self, more: usize, limit: &SizeLimit) {
-        let length = self.piece.bytes.len();
+    fn make_room(&mut self, more: usize) {
+        let length = self.bytes.len();
         if self.is_skipping {
             let dropped = length.saturating_sub(TAIL);
-            self.piece.bytes.drain(..dropped);
+            self.bytes.drain(..dropped);
             self.fresh_brace =
                 self.fresh_brace.and_then(|(offset, at)| Some((offset.checked_sub(dropped)?, at)));
-        } else if length > MOST_BYTES || self.piece.bytes.try_reserve(more).is_err() {
-            let message =
-                format!("line {}: the request is too large to hold", self.piece.begin.line);
-            self.found.push_back(Err(io::Error::other(message)));
+        } else if length > MOST_BYTES || self.bytes.try_reserve(more).is_err() {
+            self.refuse(format!("line {}: the request is too large to hold", self.begin.line));
             self.skip_rest();
         } else if length >= 2 * self.checked_length
-            && limit.is_passed_by(length)
+            && self.parser.limit.is_passed_by(length)
             && self.can_be_cut()
         {
             self.checked_length = length;
             // A string counts only once it is closed.
-            self.piece.bytes.extend((self.mode == Mode::String).then_some(b'"'));
-            let is_lost = match str::from_utf8(&self.piece.bytes) {
-                Ok(json) => is_lost(json, limit),
-                Err(_) => is_lost(&encoding::to_text(self.piece.bytes.clone()), limit),
-            };
-            if is_lost {
+            self.bytes.extend((self.mode == Mode::String).then_some(b'"'));
+            if self.parser.is_lost(&String::from_utf8_lossy(&self.bytes)) {
                 self.give_out();
                 self.skip_rest();
             } else {
-                self.piece.bytes.truncate(length);
+                self.bytes.truncate(length);
             }
         }
     }
 
     /// Whether the piece ends between two characters.
     fn can_be_cut(&self) -> bool {
-        self.mode != Mode::Escape && self.piece.bytes.last().is_some_and(u8::is_ascii)
+        self.mode != Mode::Escape && self.bytes.last().is_some_and(u8::is_ascii)
     }
 
     fn skip_rest(&mut self) {
-        (self.piece.bytes, self.fresh_brace, self.is_skipping) = (Vec::new(), None, true);
+        (self.bytes, self.fresh_brace, self.is_skipping) = (Vec::new(), None, true);
     }
 
     fn end(&mut self) {
         if self.mode != Mode::Between {
             self.finish();
         } else if self.is_in_array {
-            let message = format!("line {}: the file ends before the array's `]`", self.at.line);
-            self.found.push_back(Err(io::Error::other(message)));
+            self.begin = self.at;
+            self.refuse(format!("line {}: the file ends before the array's `]`", self.at.line));
         }
     }
 }
 
 impl<'a, R: BufRead> Splitter<'a, R> {
-    pub fn new(reader: R, limit: &'a SizeLimit) -> Self {
+    pub fn new(reader: R, parser: Parser<'a>) -> Self {
         let at = Position { line: 1, column: 0 };
         let scanner = Scanner {
+            parser,
             mode: Mode::Between,
-            piece: Piece { bytes: Vec::new(), begin: at },
+            bytes: Vec::new(),
+            begin: at,
             depth: 0,
             fresh_brace: None,
             checked_length: 0,
             is_skipping: false,
             is_in_array: false,
+            last_end: (0, false),
             at,
             is_after_return: false,
             found: VecDeque::new(),
         };
-        Self { reader: Some(reader), scanner, limit }
+        Self { reader: Some(reader), scanner }
+    }
+
+    /// Whether the next piece has been read already.
+    pub fn has_more(&self) -> bool {
+        !self.scanner.found.is_empty()
     }
 
     /// Scans what one read gives. Returns false at the end of the stream.
-    fn scan(reader: &mut R, scanner: &mut Scanner, limit: &SizeLimit) -> io::Result<bool> {
+    fn scan(reader: &mut R, scanner: &mut Scanner) -> io::Result<bool> {
         let bytes = reader.fill_buf()?;
         let length = bytes.len();
         if scanner.mode != Mode::Between {
-            scanner.make_room(length, limit);
+            scanner.make_room(length);
         }
-        bytes.iter().for_each(|&byte| scanner.feed(byte));
+        scanner.feed_all(bytes);
         reader.consume(length);
         Ok(length > 0)
     }
 }
 
 impl<R: BufRead> Iterator for Splitter<'_, R> {
-    type Item = io::Result<Piece>;
+    type Item = Piece;
 
-    fn next(&mut self) -> Option<Self::Item> {
-        while self.scanner.found.is_empty() {
-            match Self::scan(self.reader.as_mut()?, &mut self.scanner, self.limit) {
+    fn next(&mut self) -> Option<Piece> {
+        while !self.has_more() {
+            match Self::scan(self.reader.as_mut()?, &mut self.scanner) {
                 Ok(true) => continue,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Ok(false) => self.scanner.end(),
-                Err(error) => self.scanner.found.push_back(Err(error)),
+                Err(error) => self.scanner.refuse(error),
             }
             self.reader = None;
         }

@@ -1,20 +1,21 @@
 //! What to say of a name that the contract does not have.
 
-use prost_reflect::EnumDescriptor;
+use prost_reflect::{EnumDescriptor, MessageDescriptor};
 
-use super::schema::{Schema, ValueKind};
+use super::schema;
 
 /// The most of a name that is compared or quoted.
 const LONGEST_NAME: usize = 40;
 
-pub fn unknown_field(key: &str, schema: &Schema) -> String {
-    let names = || schema.fields.iter().map(|field| field.json_name.clone());
-    let holder = schema.fields.iter().filter(|field| !field.is_list).find(
-        |field| matches!(&field.kind, ValueKind::Message(inner) if inner.position(key).is_some()),
-    );
+pub fn unknown_field(key: &str, message: &MessageDescriptor) -> String {
+    let names = || message.fields().map(|field| field.json_name().to_owned());
+    let holder =
+        message.fields().filter(|field| !field.is_list() && !field.is_map()).find(|field| {
+            field.kind().as_message().is_some_and(|inner| schema::field(inner, key).is_some())
+        });
     let advice = match (nearest(key, "", names()), holder) {
         (Some(name), _) => format!("did you mean '{name}'?"),
-        (None, Some(holder)) => format!("it goes inside {{\"{}\": …}}", holder.json_name),
+        (None, Some(holder)) => format!("it goes inside {{\"{}\": …}}", holder.json_name()),
         (None, None) => choices(names()),
     };
     format!("unknown field '{}' ({advice})", shortened(key))

@@ -31,7 +31,9 @@ pub fn tidied(json: &str) -> String {
                 if let (Some(comma), ']' | '}') = (comma, character) {
                     tidy.replace_range(comma..=comma, " ");
                 }
-                comma = (character == ',').then_some(tidy.len());
+                // `[,]` lacks its values, and is no empty list.
+                let is_after_value = || !tidy.trim_end().ends_with(['[', '{']);
+                comma = (character == ',' && is_after_value()).then_some(tidy.len());
                 tidy.push(if matches!(character, '−' | '–') { '-' } else { character });
             }
         }

@@ -1,83 +1,69 @@
-//! From JSON straight to protobuf's encoding, which prost then decodes into the generated types.
+//! From JSON straight to protobuf's encoding, which can be held to the server's limit as it grows.
 //!
-//! Nothing stands between the two but the encoding itself, which is smaller than the JSON and can be
-//! held to the server's limit as it grows. A tree of dynamic values takes thirty times the JSON, and
-//! the crates that generate a JSON reader need a `Duration` other than the one in our public API.
+//! The crates fall short of protobuf's JSON mapping: pbjson refuses `1e2` and most nulls, and
+//! prost-reflect refuses `"1e2"`, lets a key be given twice, and takes thirty times the JSON in memory.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use prost::Message;
-use prost::encoding::{WireType, encode_key, encode_varint};
-use prost_reflect::DynamicMessage;
+use prost::encoding::{encode_key, encode_varint};
+use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
-use super::schema::{FieldSchema, Schema, ValueKind};
-use super::suggest;
-use crate::input::limit::SizeLimit;
+use super::{LOST_LETTER, schema, suggest};
+
+/// From here on, a float stands for more than one whole number.
+const INEXACT_FLOAT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// The encoding so far.
 pub struct Encoder<'a> {
     pub bytes: Vec<u8>,
-    limit: &'a SizeLimit,
+    is_too_many: &'a dyn Fn(usize) -> bool,
+    /// Whether the JSON has a bare U+FFFD. One that is written `\ufffd` was meant.
+    has_lost_letter: bool,
+    /// The numbers of the fields that each open object has named, outermost first.
+    given: Vec<u32>,
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(limit: &'a SizeLimit) -> Self {
-        Self { bytes: Vec::new(), limit }
+    pub fn new(json: &str, is_too_many: &'a dyn Fn(usize) -> bool) -> Self {
+        let has_lost_letter = !json.is_ascii() && json.contains(char::REPLACEMENT_CHARACTER);
+        Self { bytes: Vec::with_capacity(128), is_too_many, has_lost_letter, given: Vec::new() }
     }
 
     /// Adds the fields of the JSON object that `json` holds next.
     pub fn read<'de, D: Deserializer<'de>>(
         &mut self,
-        schema: &Schema,
+        message: &MessageDescriptor,
         json: D,
     ) -> Result<(), D::Error> {
-        json.deserialize_map(Object { schema, encoder: self })
+        json.deserialize_map(Object(self, message))
     }
 
     /// Whether reading failed because of the limit.
     pub fn is_too_large(&self) -> bool {
-        self.limit.is_passed_by(self.bytes.len())
+        (self.is_too_many)(self.bytes.len())
     }
 
-    /// Writes field `number`, with whatever `write` adds as its content.
-    fn delimited<E>(
+    /// Writes `field`'s key and a length, before whatever `write` adds.
+    fn delimited<T, E>(
         &mut self,
-        number: u32,
-        write: impl FnOnce(&mut Self) -> Result<(), E>,
-    ) -> Result<(), E> {
-        encode_key(number, WireType::LengthDelimited, &mut self.bytes);
-        // One byte is room enough for most lengths.
+        field: &FieldDescriptor,
+        write: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        encode_key(field.number(), prost::encoding::WireType::LengthDelimited, &mut self.bytes);
         let at = self.bytes.len();
-        self.bytes.push(0);
-        write(self)?;
-        match self.bytes.len() - at - 1 {
-            length @ ..0x80 => self.bytes[at] = length as u8,
-            length => {
-                let mut prefix = Vec::new();
-                encode_varint(length as u64, &mut prefix);
-                self.bytes.splice(at..=at, prefix);
-            }
-        }
-        Ok(())
+        let written = write(self)?;
+        let length = self.bytes.len() - at;
+        encode_varint(length as u64, &mut self.bytes);
+        self.bytes[at..].rotate_left(length);
+        Ok(written)
     }
 }
 
-/// How a number of this kind is written, unless it is no number.
-fn number_wire_type(kind: &ValueKind) -> Option<WireType> {
-    match kind {
-        ValueKind::Bool | ValueKind::Uint32 | ValueKind::Sint32 | ValueKind::Enum(_) => {
-            Some(WireType::Varint)
-        }
-        ValueKind::Sfixed32 => Some(WireType::ThirtyTwoBit),
-        ValueKind::String | ValueKind::Message(_) | ValueKind::WellKnown(_) => None,
-    }
-}
-
-struct Object<'a, 'b> {
-    schema: &'a Schema,
-    encoder: &'a mut Encoder<'b>,
-}
+/// Reads an object as a message.
+struct Object<'a, 'b>(&'a mut Encoder<'b>, &'a MessageDescriptor);
 
 impl<'de> Visitor<'de> for Object<'_, '_> {
     type Value = ();
@@ -87,62 +73,55 @@ impl<'de> Visitor<'de> for Object<'_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let fields = &self.schema.fields;
-        // A bit for each field: those that were given, and those that were not null.
-        let (mut given, mut set) = (0_u64, 0_u64);
-        while let Some(index) = object.next_key_seed(Key(self.schema))? {
-            let field = &fields[index];
-            if given & 1 << index != 0 {
-                return Err(Error::custom(format_args!("'{}' is given twice", field.json_name)));
+        let Self(encoder, message) = self;
+        let (outer, mut chosen) = (encoder.given.len(), Vec::<FieldDescriptor>::new());
+        while let Some(field) = object.next_key_seed(Key(message))? {
+            if encoder.given[outer..].contains(&field.number()) {
+                return Err(Error::custom(format_args!("'{}' is given twice", field.json_name())));
             }
-            given |= 1 << index;
-            if !object.next_value_seed(Nullable { field, encoder: self.encoder })? {
-                continue;
+            encoder.given.push(field.number());
+            let is_set = object.next_value_seed(Field(encoder, &field))?;
+            let oneof = field.containing_oneof().filter(|oneof| is_set && oneof.fields().len() > 1);
+            if oneof.is_some() {
+                if let Some(rival) = chosen.iter().find(|rival| rival.containing_oneof() == oneof) {
+                    let (one, other) = (rival.json_name(), field.json_name());
+                    return Err(Error::custom(format_args!("give '{one}' or '{other}', not both")));
+                }
+                chosen.push(field);
             }
-            let is_rival =
-                |&other: &usize| set & 1 << other != 0 && fields[other].oneof == field.oneof;
-            if field.oneof.is_some()
-                && let Some(rival) = (0..fields.len()).find(is_rival)
-            {
-                let (one, other) = (&fields[rival].json_name, &field.json_name);
-                return Err(Error::custom(format_args!("give '{one}' or '{other}', not both")));
-            }
-            set |= 1 << index;
         }
+        encoder.given.truncate(outer);
         Ok(())
     }
 }
 
-/// Reads a key as the place of its field.
-struct Key<'a>(&'a Schema);
+/// Reads a key as its field.
+struct Key<'a>(&'a MessageDescriptor);
 
 impl<'de> DeserializeSeed<'de> for Key<'_> {
-    type Value = usize;
+    type Value = FieldDescriptor;
 
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<usize, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<FieldDescriptor, D::Error> {
         json.deserialize_str(self)
     }
 }
 
 impl Visitor<'_> for Key<'_> {
-    type Value = usize;
+    type Value = FieldDescriptor;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a field's name")
     }
 
-    fn visit_str<E: Error>(self, key: &str) -> Result<usize, E> {
-        self.0.position(key).ok_or_else(|| E::custom(suggest::unknown_field(key, self.0)))
+    fn visit_str<E: Error>(self, key: &str) -> Result<FieldDescriptor, E> {
+        schema::field(self.0, key).ok_or_else(|| E::custom(suggest::unknown_field(key, self.0)))
     }
 }
 
 /// Reads all that stands under a key, and says whether it was more than `null`.
-struct Nullable<'a, 'b> {
-    field: &'a FieldSchema,
-    encoder: &'a mut Encoder<'b>,
-}
+struct Field<'a, 'b>(&'a mut Encoder<'b>, &'a FieldDescriptor);
 
-impl<'de> DeserializeSeed<'de> for Nullable<'_, '_> {
+impl<'de> DeserializeSeed<'de> for Field<'_, '_> {
     type Value = bool;
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<bool, D::Error> {
@@ -150,11 +129,11 @@ impl<'de> DeserializeSeed<'de> for Nullable<'_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for Nullable<'_, '_> {
+impl<'de> Visitor<'de> for Field<'_, '_> {
     type Value = bool;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value")
+        f.write_str(if self.1.is_map() { "an object" } else { "a list" })
     }
 
     fn visit_none<E: Error>(self) -> Result<bool, E> {
@@ -162,134 +141,177 @@ impl<'de> Visitor<'de> for Nullable<'_, '_> {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, json: D) -> Result<bool, D::Error> {
-        let Self { field, encoder } = self;
-        match (field.is_list, number_wire_type(&field.kind)) {
-            // A list of numbers is packed under one key.
-            (true, Some(_)) => encoder
-                .delimited(field.number, |encoder| json.deserialize_seq(List { field, encoder }))?,
-            (true, None) => json.deserialize_seq(List { field, encoder })?,
-            (false, Some(wire_type)) => {
-                encode_key(field.number, wire_type, &mut encoder.bytes);
-                Single { field, encoder }.deserialize(json)?;
+        match self.1 {
+            field if field.is_packed() => {
+                self.0.delimited(field, |encoder| json.deserialize_seq(Field(encoder, field)))
             }
-            (false, None) => Single { field, encoder }.deserialize(json)?,
+            field if field.is_list() => json.deserialize_seq(self),
+            field if field.is_map() => json.deserialize_map(self),
+            field => Single(self.0, field, &field.kind()).deserialize(json).map(|()| true),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<bool, A::Error> {
+        let kind = self.1.kind();
+        while list.next_element_seed(Single(self.0, self.1, &kind))?.is_some() {}
+        Ok(true)
+    }
+
+    /// A map is encoded as a list of messages, each with a key and a value.
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<bool, A::Error> {
+        let Kind::Message(entry) = self.1.kind() else { unreachable!("a map has entries") };
+        let (key, value) = (entry.map_entry_key_field(), entry.map_entry_value_field());
+        let mut keys = HashSet::new();
+        while let Some(name) = map.next_key::<String>()? {
+            self.0.delimited(self.1, |encoder| {
+                let at = encoder.bytes.len();
+                Single(encoder, &key, &key.kind()).visit_str(&name)?;
+                if !keys.insert(encoder.bytes[at..].to_vec()) {
+                    return Err(Error::custom(format_args!("'{name}' is given twice")));
+                }
+                map.next_value_seed(Single(encoder, &value, &value.kind()))
+            })?;
         }
         Ok(true)
     }
 }
 
-struct List<'a, 'b> {
-    field: &'a FieldSchema,
-    encoder: &'a mut Encoder<'b>,
-}
+/// Reads one value of a field, which is of that kind.
+struct Single<'a, 'b>(&'a mut Encoder<'b>, &'a FieldDescriptor, &'a Kind);
 
-impl<'de> Visitor<'de> for List<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list")
+impl<'a> Single<'a, '_> {
+    /// Where to write a number. Those of a packed list share one key.
+    fn number(self) -> &'a mut Vec<u8> {
+        if !self.1.is_packed() {
+            encode_key(self.1.number(), self.2.wire_type(), &mut self.0.bytes);
+        }
+        &mut self.0.bytes
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        while list.next_element_seed(Single { field: self.field, encoder: self.encoder })?.is_some()
-        {
+    /// The least and the most of a whole number.
+    fn bounds(&self) -> Option<(i128, i128)> {
+        Some(match self.2 {
+            Kind::Uint32 | Kind::Fixed32 => (0, u32::MAX.into()),
+            Kind::Uint64 | Kind::Fixed64 => (0, u64::MAX.into()),
+            Kind::Int64 | Kind::Sint64 | Kind::Sfixed64 => (i64::MIN.into(), i64::MAX.into()),
+            Kind::Int32 | Kind::Sint32 | Kind::Sfixed32 | Kind::Enum(_) => {
+                (i32::MIN.into(), i32::MAX.into())
+            }
+            _ => return None,
+        })
+    }
+
+    fn whole<E: Error>(self, value: i128, found: Unexpected) -> Result<(), E> {
+        match self.2 {
+            Kind::Float | Kind::Double => return self.visit_f64(value as f64),
+            _ if !self.bounds().is_some_and(|(least, most)| (least..=most).contains(&value)) => {
+                return Err(E::invalid_value(found, &self));
+            }
+            Kind::Fixed32 | Kind::Sfixed32 => self.number().extend((value as u32).to_le_bytes()),
+            Kind::Fixed64 | Kind::Sfixed64 => self.number().extend((value as u64).to_le_bytes()),
+            Kind::Sint32 | Kind::Sint64 => {
+                encode_varint((value << 1 ^ value >> 127) as u64, self.number());
+            }
+            _ => encode_varint(value as u64, self.number()),
         }
         Ok(())
     }
-}
-
-/// Reads one value. A number is written bare, and anything else under its field's key.
-struct Single<'a, 'b> {
-    field: &'a FieldSchema,
-    encoder: &'a mut Encoder<'b>,
 }
 
 impl<'de> DeserializeSeed<'de> for Single<'_, '_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        let Self { field, encoder } = self;
-        match &field.kind {
-            ValueKind::Message(schema) => {
-                encoder.delimited(field.number, |encoder| encoder.read(schema, json))?;
+        let Self(encoder, field, kind) = self;
+        match kind {
+            // Such as a duration, which has a JSON form of its own.
+            Kind::Message(message) if message.package_name() == "google.protobuf" => {
+                let known = DynamicMessage::deserialize(message.clone(), json)?;
+                prost::encoding::bytes::encode(
+                    field.number(),
+                    &known.encode_to_vec(),
+                    &mut encoder.bytes,
+                );
             }
-            ValueKind::WellKnown(descriptor) => encoder.delimited(field.number, |encoder| {
-                let message = DynamicMessage::deserialize(descriptor.clone(), json)?;
-                encoder.bytes.extend(message.encode_to_vec());
-                Ok(())
-            })?,
-            _ => json.deserialize_any(Single { field, encoder: &mut *encoder })?,
+            Kind::Message(message) => {
+                encoder.delimited(field, |inner| inner.read(message, json))?
+            }
+            _ => json.deserialize_any(Single(encoder, field, kind))?,
         }
         if encoder.is_too_large() { Err(Error::custom("the request is too large")) } else { Ok(()) }
     }
 }
 
-impl<'de> Visitor<'de> for Single<'_, '_> {
+impl Visitor<'_> for Single<'_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.field.kind {
-            ValueKind::Bool => f.write_str("true or false"),
-            ValueKind::Uint32 => write!(f, "a whole number from 0 to {}", u32::MAX),
-            ValueKind::Sint32 | ValueKind::Sfixed32 => {
-                write!(f, "a whole number of at most {}", i32::MAX)
-            }
-            ValueKind::String => f.write_str("a string"),
-            ValueKind::Enum(values) => write!(f, "the name of a {}", values.name()),
-            ValueKind::Message(_) | ValueKind::WellKnown(_) => f.write_str("an object"),
+        match (self.2, self.bounds()) {
+            (Kind::Enum(values), _) => write!(f, "the name of a {}", values.name()),
+            (_, Some((least, most))) => write!(f, "a whole number from {least} to {most}"),
+            (Kind::Bool, _) => f.write_str("true or false"),
+            (Kind::Float | Kind::Double, _) => f.write_str("a number"),
+            _ => f.write_str("a string"),
         }
     }
 
     fn visit_bool<E: Error>(self, value: bool) -> Result<(), E> {
-        let ValueKind::Bool = self.field.kind else {
+        let Kind::Bool = self.2 else {
             return Err(E::invalid_type(Unexpected::Bool(value), &self));
         };
-        self.encoder.bytes.push(value.into());
+        self.number().push(value.into());
         Ok(())
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
-        let bytes = &mut self.encoder.bytes;
-        match (&self.field.kind, u32::try_from(value), i32::try_from(value)) {
-            (ValueKind::Uint32, Ok(value), _) => encode_varint(value.into(), bytes),
-            (ValueKind::Sfixed32, _, Ok(value)) => bytes.extend(value.to_le_bytes()),
-            (ValueKind::Sint32, _, Ok(_)) => {
-                encode_varint((value << 1 ^ value >> 63) as u64, bytes)
+        self.whole(value.into(), Unexpected::Signed(value))
+    }
+
+    fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
+        self.whole(value.into(), Unexpected::Unsigned(value))
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
+        match self.2 {
+            Kind::Double => self.number().extend(value.to_le_bytes()),
+            Kind::Float if (value as f32).is_finite() == value.is_finite() => {
+                self.number().extend((value as f32).to_le_bytes());
             }
-            (ValueKind::Enum(_), _, Ok(_)) => encode_varint(value as u64, bytes),
-            _ => return Err(E::invalid_value(Unexpected::Signed(value), &self)),
+            _ if value.fract() == 0.0 && value.abs() < INEXACT_FLOAT => {
+                return self.whole(value as i128, Unexpected::Float(value));
+            }
+            _ => return Err(E::invalid_value(Unexpected::Float(value), &self)),
         }
         Ok(())
     }
 
-    fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
-        match value.try_into() {
-            Ok(value) => self.visit_i64(value),
-            Err(_) => Err(E::invalid_value(Unexpected::Unsigned(value), &self)),
-        }
-    }
-
-    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
-        if value.fract() != 0.0 || value.abs() > u32::MAX.into() {
-            return Err(E::invalid_value(Unexpected::Float(value), &self));
-        }
-        self.visit_i64(value as i64)
-    }
-
     fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
-        match (&self.field.kind, text.parse()) {
-            (ValueKind::String, _) => self.encoder.delimited(self.field.number, |encoder| {
+        match self.2 {
+            // Two letters that were lost would pass for the same symbol or name. An id changes no
+            // answer, and a text may have a title, which its own reader judges.
+            Kind::String
+                if self.0.has_lost_letter
+                    && text.contains(char::REPLACEMENT_CHARACTER)
+                    && !matches!(self.1.name(), "id" | "text") =>
+            {
+                Err(E::custom(LOST_LETTER))
+            }
+            Kind::String => self.0.delimited(self.1, |encoder| {
                 encoder.bytes.extend(text.as_bytes());
                 Ok(())
             }),
-            (ValueKind::Enum(values), _) => match values.get_value_by_name(text) {
+            Kind::Enum(values) => match values.get_value_by_name(text) {
                 Some(value) => self.visit_i64(value.number().into()),
                 None => Err(E::custom(suggest::unknown_value(text, values))),
             },
-            (ValueKind::Uint32 | ValueKind::Sint32 | ValueKind::Sfixed32, Ok(number)) => {
-                self.visit_i64(number)
-            }
-            _ => Err(E::invalid_type(Unexpected::Str(text), &self)),
+            _ => match (text.parse(), text.parse()) {
+                (Ok(whole), _) => self.whole(whole, Unexpected::Str(text)),
+                (_, Ok(float)) => self.visit_f64(float),
+                _ => Err(E::invalid_type(Unexpected::Str(text), &self)),
+            },
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
