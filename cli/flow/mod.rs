@@ -4,6 +4,7 @@ mod options;
 mod progress;
 mod read_ahead;
 
+use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -41,11 +42,13 @@ pub struct Case {
 impl Case {
     /// Its file, and its id if it has one.
     pub fn name(&self) -> String {
-        if self.id.is_empty() {
-            self.origin.to_string()
-        } else {
-            format!("{} ({})", self.origin, self.id)
-        }
+        // Growing it would take longer than to solve a small board.
+        let mut name = String::with_capacity(128);
+        let _ = match self.id.as_str() {
+            "" => write!(name, "{}", self.origin),
+            id => write!(name, "{} ({id})", self.origin),
+        };
+        name
     }
 
     /// The server knows nothing of a format that the command has turned into data.

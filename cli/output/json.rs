@@ -98,7 +98,12 @@ pub fn answer(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result
 
 /// JSON lets some characters that a terminal acts on stand unescaped; this does not.
 pub fn write_line(out: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
-    let json = serde_json::to_string(value)?;
+    let begin = out.len();
+    serde_json::to_writer(&mut *out, value)?;
+    if out[begin..].is_ascii() && !out[begin..].contains(&0x7f) {
+        return writeln!(out);
+    }
+    let json = String::from_utf8(out.split_off(begin)).map_err(io::Error::other)?;
     let mut rest = json.as_str();
     while let Some((offset, active)) =
         rest.char_indices().find(|&(_, character)| is_active(character))

@@ -1,5 +1,6 @@
 //! Answers as rows of a table.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use console::style;
@@ -35,7 +36,7 @@ pub fn row(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result<()
         (_, None) => word.yellow(),
         _ => word.green(),
     };
-    let cost = cost.map_or("-".to_owned(), |cost| cost.to_string());
+    let cost: &dyn Display = cost.as_ref().map_or(&"-", |cost| cost);
     let judge = printable(response.map_or("-", |response| &response.judge_answer));
     writeln!(out, "{word:<13} {cost:>10} {judge:>10}  {}", printable(&case.name()))?;
     let nearest = response.and_then(|response| response.nearest.as_ref());

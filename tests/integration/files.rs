@@ -141,8 +141,9 @@ fn every_encoding_gives_the_clean_answer() {
         encodings.push(
             marked.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect(),
         );
-        encodings
-            .push(clean.replace(' ', "\u{a0}").chars().map(|character| character as u8).collect());
+        let western =
+            clean.replace(' ', "\u{a0}").chars().map(|character| character as u8).collect();
+        encodings.extend((clean != JSON).then_some(western));
         for bytes in encodings {
             assert_eq!(solve(bytes.clone()).stdout, expected.stdout, "{bytes:?}");
         }

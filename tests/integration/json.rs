@@ -115,7 +115,7 @@ fn only_titles_and_comments_are_passed_over() {
     for data in ["S.G", "#..", "3 4", "[[1, 2], [3, 4]]", "null", r#""S~G""#, r#""id" : 1"#] {
         let ran = solve(format!("{ONE}\n{data}\n{ONE}"));
         assert_eq!(ran.stdout, "1\nerror\n1\n", "{data}");
-        assert_says(&ran.stderr, &["line 2", "expected a JSON object"]);
+        assert_says(&ran.stderr, &["line 2", "expected one JSON object"]);
     }
     assert_eq!(solve(format!("[{ONE},\n5,\n{ONE}]")).stdout, "1\nerror\n1\n");
     assert_eq!(solve(format!("[{ONE},\n// [1]\n{ONE}")).stdout, "1\n1\nerror\n");

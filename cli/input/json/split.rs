@@ -188,7 +188,7 @@ impl Scanner<'_> {
         } else if is_element || stray::is_data(line) {
             let (Position { line: number, column }, line) = (self.begin, quoted(line));
             self.refuse(format_args!(
-                "line {number}, column {column}: expected a JSON object, found {line}"
+                "line {number}, column {column}: expected one JSON object, found {line}"
             ));
         }
         self.is_in_array &= !line.ends_with(']');
