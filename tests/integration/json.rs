@@ -123,7 +123,8 @@ fn only_titles_and_comments_are_passed_over() {
 
 #[test]
 fn a_request_that_is_closed_too_early_gets_no_answer() {
-    for gap in [" ", "\n  "] {
+    // The last is longer than one read.
+    for gap in [" ", "\n  ", &" ".repeat(200_000)] {
         let early = format!(r#"{{"maze": {{"drawing": ["S.G"]}}}},{gap}"startTick": 1}}}}"#);
         let ran = solve(format!("{ONE}\n{early}\n{ONE}"));
         assert_eq!(ran.stdout, "1\nerror\n1\n");

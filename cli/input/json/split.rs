@@ -66,17 +66,26 @@ struct Scanner<'a> {
     found: VecDeque<Piece>,
 }
 
+/// How many of `bytes` are ASCII that neither ends nor begins anything within a piece.
+fn plain_length(bytes: &[u8]) -> usize {
+    let mut length = 0;
+    loop {
+        length += match bytes[length..] {
+            [b'\\', b'n', ..] => 2,
+            [] | [b'"' | b'/' | b'\\' | ..b' ' | b'{'.., ..] => return length,
+            _ => 1,
+        };
+    }
+}
+
 impl Scanner<'_> {
     fn feed_all(&mut self, mut bytes: &[u8]) {
         while let Some((&byte, rest)) = bytes.split_first() {
             self.feed(byte);
             bytes = rest;
             if !matches!(self.mode, Mode::Between | Mode::Escape) && !self.is_after_return {
-                let is_plain = |byte: &&u8| {
-                    matches!(byte, b' '..=b'z') && !matches!(byte, b'"' | b'/' | b'\\')
-                };
                 let plain;
-                (plain, bytes) = bytes.split_at(bytes.iter().take_while(is_plain).count());
+                (plain, bytes) = bytes.split_at(plain_length(bytes));
                 self.bytes.extend_from_slice(plain);
                 self.at.column += plain.len();
             }
@@ -268,9 +277,11 @@ impl<'a, R: BufRead> Splitter<'a, R> {
         Self { reader: Some(reader), scanner }
     }
 
-    /// Whether the next piece has been read already.
+    /// Whether the next piece is ready. The last one waits while more of its fields may follow.
     pub fn has_more(&self) -> bool {
-        !self.scanner.found.is_empty()
+        let Scanner { mode, is_in_array, last_end: (_, is_after_comma), .. } = self.scanner;
+        let may_go_on = mode == Mode::Stray || (mode == Mode::Between && !is_in_array);
+        self.scanner.found.len() > usize::from(is_after_comma && may_go_on)
     }
 
     /// Scans what one read gives. Returns false at the end of the stream.
@@ -290,8 +301,10 @@ impl<R: BufRead> Iterator for Splitter<'_, R> {
     type Item = Piece;
 
     fn next(&mut self) -> Option<Piece> {
-        while !self.has_more() {
-            match Self::scan(self.reader.as_mut()?, &mut self.scanner) {
+        while !self.has_more()
+            && let Some(reader) = &mut self.reader
+        {
+            match Self::scan(reader, &mut self.scanner) {
                 Ok(true) => continue,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Ok(false) => self.scanner.end(),

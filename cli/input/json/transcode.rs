@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use prost::Message;
-use prost::encoding::{encode_key, encode_varint};
+use prost::encoding::{WireType, encode_key, encode_varint};
 use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
@@ -46,13 +46,19 @@ impl<'a> Encoder<'a> {
         (self.is_too_many)(self.bytes.len())
     }
 
+    fn write(&mut self, field: &FieldDescriptor, content: &[u8]) {
+        encode_key(field.number(), WireType::LengthDelimited, &mut self.bytes);
+        encode_varint(content.len() as u64, &mut self.bytes);
+        self.bytes.extend_from_slice(content);
+    }
+
     /// Writes `field`'s key and a length, before whatever `write` adds.
     fn delimited<T, E>(
         &mut self,
         field: &FieldDescriptor,
         write: impl FnOnce(&mut Self) -> Result<T, E>,
     ) -> Result<T, E> {
-        encode_key(field.number(), prost::encoding::WireType::LengthDelimited, &mut self.bytes);
+        encode_key(field.number(), WireType::LengthDelimited, &mut self.bytes);
         let at = self.bytes.len();
         let written = write(self)?;
         let length = self.bytes.len() - at;
@@ -227,11 +233,7 @@ impl<'de> DeserializeSeed<'de> for Single<'_, '_> {
             // Such as a duration, which has a JSON form of its own.
             Kind::Message(message) if message.package_name() == "google.protobuf" => {
                 let known = DynamicMessage::deserialize(message.clone(), json)?;
-                prost::encoding::bytes::encode(
-                    field.number(),
-                    &known.encode_to_vec(),
-                    &mut encoder.bytes,
-                );
+                encoder.write(field, &known.encode_to_vec());
             }
             Kind::Message(message) => {
                 encoder.delimited(field, |inner| inner.read(message, json))?
@@ -296,10 +298,10 @@ impl Visitor<'_> for Single<'_, '_> {
             {
                 Err(E::custom(LOST_LETTER))
             }
-            Kind::String => self.0.delimited(self.1, |encoder| {
-                encoder.bytes.extend(text.as_bytes());
+            Kind::String => {
+                self.0.write(self.1, text.as_bytes());
                 Ok(())
-            }),
+            }
             Kind::Enum(values) => match values.get_value_by_name(text) {
                 Some(value) => self.visit_i64(value.number().into()),
                 None => Err(E::custom(suggest::unknown_value(text, values))),
