@@ -34,13 +34,13 @@ pub struct Found<M> {
 
 /// The messages in a stream of UTF-8, each as soon as it has arrived.
 pub fn read<M: Name + Default>(
-    stream: impl BufRead,
+    mut stream: impl BufRead,
     limit: &SizeLimit,
 ) -> impl Iterator<Item = Found<M>> {
     let parser = Parser { message: schema::descriptor::<M>(), limit };
-    let mut pieces = Splitter::new(stream, parser.clone());
+    let mut pieces = Splitter::new();
     std::iter::from_fn(move || {
-        let Piece { text, begin } = pieces.next()?;
+        let Piece { text, begin } = pieces.next(&mut stream, &parser)?;
         let (message, json) = match text {
             Ok(json) => (parser.parse(&json, begin), json),
             Err(problem) => (Err(proto::Error::new(Reason::BadText, problem)), String::new()),
@@ -62,7 +62,6 @@ enum Failure {
 }
 
 /// Reads messages of one type.
-#[derive(Clone)]
 struct Parser<'a> {
     message: MessageDescriptor,
     limit: &'a SizeLimit,

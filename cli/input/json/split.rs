@@ -15,7 +15,7 @@ const TAIL: usize = 4096;
 const USUAL_LENGTH: usize = 128;
 
 /// A place in a file, counted from 1.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Position {
     pub line: usize,
     pub column: usize,
@@ -28,8 +28,9 @@ pub struct Piece {
     pub begin: Position,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mode {
+    #[default]
     Between,
     /// In a line that is no JSON: a title, or a request that has lost its beginning.
     Stray,
@@ -39,14 +40,8 @@ enum Mode {
     Comment,
 }
 
-pub struct Splitter<'a, R> {
-    /// `None` once it has ended.
-    reader: Option<R>,
-    scanner: Scanner<'a>,
-}
-
-struct Scanner<'a> {
-    parser: Parser<'a>,
+#[derive(Default)]
+pub struct Splitter {
     mode: Mode,
     /// The piece so far, and where it begins.
     bytes: Vec<u8>,
@@ -64,6 +59,7 @@ struct Scanner<'a> {
     at: Position,
     is_after_return: bool,
     found: VecDeque<Piece>,
+    has_ended: bool,
 }
 
 /// How many of `bytes` are ASCII that neither ends nor begins anything within a piece.
@@ -78,10 +74,44 @@ fn plain_length(bytes: &[u8]) -> usize {
     }
 }
 
-impl Scanner<'_> {
-    fn feed_all(&mut self, mut bytes: &[u8]) {
+impl Splitter {
+    pub fn new() -> Self {
+        Self { at: Position { line: 1, column: 0 }, ..Self::default() }
+    }
+
+    /// Reads no more of `stream` than it takes.
+    pub fn next(&mut self, stream: &mut impl BufRead, parser: &Parser) -> Option<Piece> {
+        while !self.has_more() && !self.has_ended {
+            match stream.fill_buf() {
+                Ok([]) => self.end(),
+                Ok(bytes) => {
+                    let length = bytes.len();
+                    self.feed_all(bytes, parser);
+                    stream.consume(length);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    self.refuse(error);
+                    self.has_ended = true;
+                }
+            }
+        }
+        self.found.pop_front()
+    }
+
+    /// Whether the next piece is ready. The last one waits while more of its fields may follow.
+    pub fn has_more(&self) -> bool {
+        let may_go_on =
+            self.mode == Mode::Stray || (self.mode == Mode::Between && !self.is_in_array);
+        self.found.len() > usize::from(self.last_end.1 && may_go_on)
+    }
+
+    fn feed_all(&mut self, mut bytes: &[u8], parser: &Parser) {
+        if self.mode != Mode::Between {
+            self.make_room(bytes.len(), parser);
+        }
         while let Some((&byte, rest)) = bytes.split_first() {
-            self.feed(byte);
+            self.feed(byte, parser);
             bytes = rest;
             if !matches!(self.mode, Mode::Between | Mode::Escape) && !self.is_after_return {
                 let plain;
@@ -92,7 +122,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn feed(&mut self, byte: u8) {
+    fn feed(&mut self, byte: u8, parser: &Parser) {
         if std::mem::replace(&mut self.is_after_return, byte == b'\r') && byte == b'\n' {
             return;
         }
@@ -103,7 +133,7 @@ impl Scanner<'_> {
             self.between(byte);
         } else {
             self.bytes.push(byte);
-            self.within(byte);
+            self.within(byte, parser);
         }
         if byte == b'\n' {
             self.at = Position { line: self.at.line + 1, column: 0 };
@@ -125,7 +155,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn within(&mut self, byte: u8) {
+    fn within(&mut self, byte: u8, parser: &Parser) {
         match (self.mode, byte) {
             (Mode::Stray, b'\n') => self.finish(),
             // JSON has no line ends in strings, so this one was left open.
@@ -134,7 +164,7 @@ impl Scanner<'_> {
             (Mode::String, b'\\') => self.mode = Mode::Escape,
             (Mode::String, b'"') => {
                 self.mode = Mode::Code;
-                self.resume_at_fresh_request();
+                self.resume_at_fresh_request(parser);
             }
             (Mode::Code, b'/') if self.bytes.ends_with(b"//") => self.mode = Mode::Comment,
             (Mode::Code, b'{') => {
@@ -152,11 +182,11 @@ impl Scanner<'_> {
     }
 
     /// If a line has begun a new request, the one before it was cut short.
-    fn resume_at_fresh_request(&mut self) {
+    fn resume_at_fresh_request(&mut self, parser: &Parser) {
         let Some((offset, begin)) = self.fresh_brace.take() else { return };
         let key = self.bytes[offset + 1..].trim_ascii_start();
         let key = key.get(1..key.len() - 1).and_then(|key| str::from_utf8(key).ok());
-        if key.is_some_and(|key| schema::is_own_key(&self.parser.message, key)) {
+        if key.is_some_and(|key| schema::is_own_key(&parser.message, key)) {
             let bytes = self.bytes.split_off(offset);
             self.finish();
             (self.bytes, self.begin, self.mode, self.depth) = (bytes, begin, Mode::Code, 1);
@@ -211,7 +241,7 @@ impl Scanner<'_> {
     ///
     /// The limit is on a request's encoding, and JSON may be any amount larger. So a long piece is
     /// tried each time that it has doubled.
-    fn make_room(&mut self, more: usize) {
+    fn make_room(&mut self, more: usize, parser: &Parser) {
         let length = self.bytes.len();
         if self.is_skipping {
             let dropped = length.saturating_sub(TAIL);
@@ -222,13 +252,13 @@ impl Scanner<'_> {
             self.refuse(format!("line {}: the request is too large to hold", self.begin.line));
             self.skip_rest();
         } else if length >= 2 * self.checked_length
-            && self.parser.limit.is_passed_by(length)
+            && parser.limit.is_passed_by(length)
             && self.can_be_cut()
         {
             self.checked_length = length;
             // A string counts only once it is closed.
             self.bytes.extend((self.mode == Mode::String).then_some(b'"'));
-            if self.parser.is_lost(&String::from_utf8_lossy(&self.bytes)) {
+            if parser.is_lost(&String::from_utf8_lossy(&self.bytes)) {
                 self.give_out();
                 self.skip_rest();
             } else {
@@ -247,71 +277,12 @@ impl Scanner<'_> {
     }
 
     fn end(&mut self) {
+        self.has_ended = true;
         if self.mode != Mode::Between {
             self.finish();
         } else if self.is_in_array {
             self.begin = self.at;
             self.refuse(format!("line {}: the file ends before the array's `]`", self.at.line));
         }
-    }
-}
-
-impl<'a, R: BufRead> Splitter<'a, R> {
-    pub fn new(reader: R, parser: Parser<'a>) -> Self {
-        let at = Position { line: 1, column: 0 };
-        let scanner = Scanner {
-            parser,
-            mode: Mode::Between,
-            bytes: Vec::new(),
-            begin: at,
-            depth: 0,
-            fresh_brace: None,
-            checked_length: 0,
-            is_skipping: false,
-            is_in_array: false,
-            last_end: (0, false),
-            at,
-            is_after_return: false,
-            found: VecDeque::new(),
-        };
-        Self { reader: Some(reader), scanner }
-    }
-
-    /// Whether the next piece is ready. The last one waits while more of its fields may follow.
-    pub fn has_more(&self) -> bool {
-        let Scanner { mode, is_in_array, last_end: (_, is_after_comma), .. } = self.scanner;
-        let may_go_on = mode == Mode::Stray || (mode == Mode::Between && !is_in_array);
-        self.scanner.found.len() > usize::from(is_after_comma && may_go_on)
-    }
-
-    /// Scans what one read gives. Returns false at the end of the stream.
-    fn scan(reader: &mut R, scanner: &mut Scanner) -> io::Result<bool> {
-        let bytes = reader.fill_buf()?;
-        let length = bytes.len();
-        if scanner.mode != Mode::Between {
-            scanner.make_room(length);
-        }
-        scanner.feed_all(bytes);
-        reader.consume(length);
-        Ok(length > 0)
-    }
-}
-
-impl<R: BufRead> Iterator for Splitter<'_, R> {
-    type Item = Piece;
-
-    fn next(&mut self) -> Option<Piece> {
-        while !self.has_more()
-            && let Some(reader) = &mut self.reader
-        {
-            match Self::scan(reader, &mut self.scanner) {
-                Ok(true) => continue,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Ok(false) => self.scanner.end(),
-                Err(error) => self.scanner.refuse(error),
-            }
-            self.reader = None;
-        }
-        self.scanner.found.pop_front()
     }
 }
