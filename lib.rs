@@ -56,6 +56,7 @@ pub use solver::{
     Map, Maze, MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Nearest,
     NoRouteReason, Outcome, ParseMoveError, Puzzle, Route, RouteCheck, Scratch, SolveError, Solver,
     TextError, TextErrorKind, TextFormat, Tile, TurnOrder, Verdict, Violation, judge_answer,
+    moving_ai,
 };
 
 // The naive solver in `tests/` is shared with the engines' own tests, and names the crate.

@@ -65,6 +65,12 @@ fn tiles(map: &Map) -> Vec<wire::Tile> {
     tiles
 }
 
+impl From<MoveSet> for wire::MoveSet {
+    fn from(set: MoveSet) -> Self {
+        Self { moves: numbers(set.iter()) }
+    }
+}
+
 impl From<&Maze> for wire::Maze {
     fn from(maze: &Maze) -> Self {
         let map = maze.map();
@@ -85,11 +91,7 @@ impl From<&Maze> for wire::Maze {
             costs: map.costs().unwrap_or_default().to_vec(),
             drawing: Vec::new(),
             tiles: tiles(map),
-            move_cycle: map
-                .move_cycle()
-                .iter()
-                .map(|set| wire::MoveSet { moves: numbers(set.iter()) })
-                .collect(),
+            move_cycle: map.move_cycle().iter().map(|&set| set.into()).collect(),
             corner_rule: corner_rule.into(),
             move_weights: Some(map.move_weights())
                 .filter(|&weights| weights != MoveWeights::default())

@@ -15,6 +15,7 @@ pub use engines::Scratch;
 pub use field::{Field, Nearest};
 pub use formats::{
     JudgeBounds, JudgeBoundsError, Puzzle, TextError, TextErrorKind, TextFormat, judge_answer,
+    moving_ai,
 };
 pub use limited::Solver;
 pub use meter::SolveError;

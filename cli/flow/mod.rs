@@ -57,6 +57,11 @@ impl Case {
             response.judge_answer = trip.judge_answer(response.cost);
         } else if let Some(Format::Text(format)) = self.format {
             response.judge_answer = mazeway::judge_answer(Some(format), response.cost);
+        } else if let (Some(Format::MovingAiMap { straight_weight }), Some(cost)) =
+            (self.format, response.cost)
+        {
+            let length = format!("{:.5}", cost as f64 / f64::from(straight_weight));
+            response.judge_answer = length.trim_end_matches('0').trim_end_matches('.').to_owned();
         }
     }
 }

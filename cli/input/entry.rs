@@ -44,7 +44,7 @@ impl fmt::Display for Origin {
 pub enum Format {
     Text(TextFormat),
     DrawingWithRules,
-    MovingAiMap,
+    MovingAiMap { straight_weight: u32 },
     Scenario,
 }
 
@@ -55,7 +55,7 @@ impl fmt::Display for Format {
             Self::Text(TextFormat::Falling) => "a falling board, in which every # falls",
             Self::Text(_) => "a drawing",
             Self::DrawingWithRules => "a drawing with --rules",
-            Self::MovingAiMap => "a Moving AI map",
+            Self::MovingAiMap { .. } => "a Moving AI map",
             Self::Scenario => "a trip on a Moving AI map",
         })
     }

@@ -7,6 +7,9 @@ use mazeway::Cell;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Maze")]
 pub struct MazeFlags {
+    /// Read every file in this format [default: what its content shows]
+    #[arg(long, value_enum, value_name = "NAME")]
+    pub format: Option<FileFormat>,
     /// A maze in JSON without a grid; each text file is then its drawing
     #[arg(long, value_name = "RULES.json")]
     pub rules: Option<PathBuf>,
@@ -18,13 +21,27 @@ pub struct MazeFlags {
     pub goals: Vec<Cell>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum FileFormat {
+    /// Baekjoon 22255: a size, two ends and rows of costs
+    Impact,
+    /// Baekjoon 16954: rows of . and #, in which every # falls
+    Falling,
+    /// Rows of symbols, whose walls stand still
+    Drawing,
+    /// Requests, as grpcurl takes them
+    Json,
+    /// A Moving AI map or scenario
+    MovingAi,
+}
+
 /// For the commands that take many mazes.
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Maze")]
 pub struct BatchFlags {
     #[command(flatten)]
     pub maze: MazeFlags,
-    /// The map of a scenario [default: the file that it names, beside it]
+    /// The map of a scenario [default: the file that it names]
     #[arg(long, value_name = "FILE.map")]
     pub map: Option<PathBuf>,
     /// Refuse a contest maze that is outside its judge's own bounds

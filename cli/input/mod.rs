@@ -8,7 +8,6 @@ mod flags;
 mod json;
 mod level;
 mod limit;
-mod lines;
 mod moving_ai;
 mod open;
 mod pairing;
@@ -27,6 +26,7 @@ use mazeway::proto::{self, SolveRequest};
 
 pub use self::entry::{Entry, Format, Origin};
 pub use self::file::read_text;
+use self::flags::FileFormat;
 pub use self::flags::{BatchFlags, MazeFlags};
 pub use self::json::to_json;
 pub use self::level::Level;
@@ -51,6 +51,7 @@ pub enum Needs {
 
 /// Reads mazes as the flags say. Every command reads through one.
 pub struct Loader {
+    format: Option<FileFormat>,
     /// The file that `--rules` names, and what it holds.
     rules: Option<(PathBuf, proto::Maze)>,
     start: Option<Cell>,
@@ -64,7 +65,15 @@ pub struct Loader {
 impl Loader {
     /// `client` is asked for its server's limit, if a maze is large.
     pub fn new(flags: MazeFlags, client: &Client) -> Result<Self, CommandError> {
-        let (MazeFlags { rules, start, goals }, limit) = (flags, SizeLimit::new(client));
+        let (MazeFlags { format, rules, start, goals }, limit) = (flags, SizeLimit::new(client));
+        if rules.is_some()
+            && matches!(format, Some(FileFormat::Impact | FileFormat::Falling | FileFormat::Json))
+        {
+            return Err(CommandError::about(
+                "--rules",
+                "that --format has rules of its own; leave one of the two flags out",
+            ));
+        }
         let rules = rules.map(|path| match rules::read(&path, &limit) {
             Ok(rules) => Ok((path, rules)),
             Err(error) => {
@@ -72,7 +81,7 @@ impl Loader {
             }
         });
         let (rules, needs) = (rules.transpose()?, Needs::StartAndGoal);
-        Ok(Self { rules, start, goals, map: None, is_strict: false, needs, limit })
+        Ok(Self { format, rules, start, goals, map: None, is_strict: false, needs, limit })
     }
 
     pub fn for_batch(flags: BatchFlags, client: &Client) -> Result<Self, CommandError> {

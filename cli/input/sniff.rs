@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use mazeway::{Puzzle, TextErrorKind, TextFormat};
+use mazeway::{Puzzle, TextErrorKind, TextFormat, moving_ai};
 
 use super::json::schema;
-use super::lines::lines;
-use super::scenario;
 
 /// How much of a file is looked at.
 pub const HEAD: usize = 4096;
 /// In letters.
 const LONG_TITLE: usize = 60;
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r']).filter(|line| !line.is_empty())
+}
 
 fn has_no_maze(text: &str) -> bool {
     text.parse::<Puzzle>().is_err_and(|error| error.kind() == TextErrorKind::NoMaze)
@@ -70,7 +72,7 @@ fn is_wide_grid(head: &str) -> bool {
     head.len() >= HEAD
         && head.bytes().all(is_symbol)
         && is_grid(head)
-        && lines(head).any(|line| line.text.len() > 24)
+        && lines(head).any(|line| line.len() > 24)
 }
 
 /// `head` as text, unless it has no letter, as a contest's maze has none.
@@ -84,13 +86,12 @@ pub fn with_words(head: &[u8]) -> Option<Cow<'_, str>> {
 /// Whether the file at `path`, which begins with `head`, is meant to be a scenario.
 pub fn is_scenario(path: &Path, head: &str) -> bool {
     let is_named_so = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen"));
-    scenario::is_scenario(head) || (is_named_so && has_no_maze(head))
+    moving_ai::is_scenario(head) || (is_named_so && has_no_maze(head))
 }
 
 /// Whether `head` could begin a drawing in any symbols: most of its lines are as long as the first.
 pub fn is_grid(head: &str) -> bool {
-    let lengths = lines(head).map(|line| line.text.chars().count()).filter(|&length| length > 0);
-    let lengths: Vec<_> = lengths.collect();
+    let lengths: Vec<_> = lines(head).map(|line| line.chars().count()).collect();
     let alike = lengths.iter().filter(|&length| *length == lengths[0]).count();
     alike >= 2 && 2 * alike > lengths.len()
 }

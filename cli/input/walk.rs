@@ -84,9 +84,8 @@ fn is_never_a_maze(path: &Path, pairing: &mut Pairing) -> bool {
 
 /// `None` if it is not text.
 fn head(file: File) -> Option<String> {
-    let (mut head, rest) = encoding::open(file).ok()?;
-    let _ = rest.take(sniff::HEAD.saturating_sub(head.len()) as u64).read_to_end(&mut head);
-    head.truncate(sniff::HEAD);
+    let mut head = Vec::new();
+    let _ = encoding::decoded(file).ok()?.take(sniff::HEAD as u64).read_to_end(&mut head);
     Some(String::from_utf8_lossy(&head).into_owned())
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::lines::Line;
+use crate::solver::model::why_no_cell;
 
 /// The kind of a [`TextError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,11 +48,29 @@ impl TextError {
     pub(super) fn at(line: Line, offset: usize, problem: impl fmt::Display) -> Self {
         let column = line.text[..offset].chars().count();
         let excerpt = Quoted::around(line.text.trim_end(), column);
+        let is_undecoded = line.text.contains(char::REPLACEMENT_CHARACTER);
+        let way_out =
+            if is_undecoded { ", which is not UTF-8: save the file as UTF-8" } else { "" };
         Self {
             kind: TextErrorKind::Malformed,
             line: line.number,
             column: column + 1,
-            message: format!("{problem}; the line reads {excerpt}"),
+            message: format!("{problem}; the line reads {excerpt}{way_out}"),
+        }
+    }
+
+    /// For a character that is none of the `expected` symbols.
+    pub(super) fn stray(line: Line, offset: usize, expected: &str, way_out: &str) -> Self {
+        let character = line.text[offset..].chars().next().unwrap_or_default();
+        let found = Quoted::new(&line.text[offset..offset + character.len_utf8()]);
+        let is_undecoded = character == char::REPLACEMENT_CHARACTER;
+        match why_no_cell(character).or(is_undecoded.then_some("could not be decoded")) {
+            Some(cause) => Self::at(line, offset, format_args!("this character {cause}")),
+            None => Self::at(
+                line,
+                offset,
+                format_args!("expected {expected}, found {found}; {way_out}"),
+            ),
         }
     }
 

@@ -1,8 +1,8 @@
 //! The impact format (Baekjoon 22255): a size, the start and the goal, then rows of costs.
 
 use super::error::Quoted;
-use super::lines::{Line, Lines, Shape, Token, is_delimiter};
-use super::surroundings::{Preamble, expect_end};
+use super::lines::{Line, Lines, Token, delimiters};
+use super::surroundings::{has_word, is_row_of_numbers, is_row_of_symbols};
 use super::{Puzzle, TextError, TextErrorKind, TextFormat, plain};
 use crate::solver::{Maze, Move, MoveSet};
 
@@ -14,16 +14,12 @@ const MOVE_CYCLE: &[MoveSet] = &[
 /// The numbers before the costs.
 const HEADER: usize = 6;
 
-/// `first` is the first line of two or more numbers, and `lines` is what follows it.
-pub(super) fn parse(
-    first: Line,
-    mut lines: Lines,
-    preamble: Preamble,
-    max_cells: u64,
-) -> Result<Puzzle, TextError> {
+pub(super) fn parse(text: &str, max_cells: u64) -> Result<Puzzle, TextError> {
+    let mut lines = Lines::new(text);
+    let (first, title) = first_line(&mut lines)?;
     let count = first.fields().count();
     if count != 2 && count <= HEADER {
-        return Err(bad_first_line(first, count, &preamble));
+        return Err(bad_first_line(first, count, title));
     }
     let (rows, columns) = size(first, max_cells)?;
     let (ends_line, before_ends, costs) = if count == 2 {
@@ -32,16 +28,7 @@ pub(super) fn parse(
     } else {
         (first, 2, one_line_costs(first, count, rows, columns)?)
     };
-    expect_end(lines.clone(), |line| {
-        let begins_maze = line.shape() == Shape::Numbers(2) && lines_begin_maze(lines.clone());
-        let is_answer = line.shape() == Shape::Numbers(1) && columns > 1;
-        let is_row = line.is_mostly_numbers()
-            && line.fields().count() <= columns.max(2)
-            && !(begins_maze || is_answer);
-        is_row.then(|| {
-            TextError::at(line, 0, format_args!("expected {rows} rows of costs, found more"))
-        })
-    })?;
+    expect_only_notes(lines, rows, columns)?;
 
     let mut coordinates = [0; 4];
     for (index, field) in ends_line.fields().skip(before_ends).take(4).enumerate() {
@@ -57,16 +44,53 @@ pub(super) fn parse(
     Ok(Puzzle { maze, format: TextFormat::Impact })
 }
 
-/// Whether a line of two numbers is followed by a line of four.
-fn lines_begin_maze(lines: Lines) -> bool {
-    let mut shapes =
-        lines.map(Line::shape).filter(|shape| !matches!(shape, Shape::Blank | Shape::Words));
-    shapes.any(|shape| shape == Shape::Numbers(2)) && shapes.next() == Some(Shape::Numbers(4))
+/// Whether the first two rows of numbers are a size and two ends.
+pub(super) fn has_header(lines: Lines) -> bool {
+    let rows = lines.filter(|&line| is_row_of_numbers(line));
+    rows.take(2).map(Line::whole_numbers).eq([Some(2), Some(4)])
 }
 
-fn bad_first_line(first: Line, count: usize, preamble: &Preamble) -> TextError {
-    let damaged_size = preamble.last_title.filter(|title| count == 4 && title.is_mostly_numbers());
-    if let Some(error) = damaged_size.and_then(not_numbers) {
+/// The first row of numbers, and the title above it.
+fn first_line<'a>(lines: &mut Lines<'a>) -> Result<(Line<'a>, Option<Line<'a>>), TextError> {
+    let mut title = None;
+    loop {
+        match lines.next_filled() {
+            Some(line) if is_row_of_numbers(line) => return Ok((line, title)),
+            Some(line) if is_row_of_symbols(line) && has_header(lines.clone()) => {
+                return Err(TextError::second_maze(line));
+            }
+            Some(line) if !is_row_of_symbols(line) => title = Some(line),
+            _ => return Err(TextError::no_maze()),
+        }
+    }
+}
+
+/// Refuses whatever follows the costs and could be more of them, or another maze.
+fn expect_only_notes(mut lines: Lines, rows: usize, columns: usize) -> Result<(), TextError> {
+    let mut touches = true;
+    while let (from_here, Some(line)) = (lines.clone(), lines.next()) {
+        let could_be_row = touches && line.fields().count() == columns && !has_word(line);
+        if could_be_row && line.is_filled() || is_row_of_numbers(line) {
+            let problem = format_args!("expected {rows} rows of costs, found more");
+            let is_maze = has_header(from_here);
+            return Err(if is_maze {
+                TextError::second_maze(line)
+            } else {
+                TextError::at(line, 0, problem)
+            });
+        }
+        if is_row_of_symbols(line) {
+            return Err(TextError::second_maze(line));
+        }
+        touches = false;
+    }
+    Ok(())
+}
+
+fn bad_first_line(first: Line, count: usize, title: Option<Line>) -> TextError {
+    let is_damaged_size =
+        |title: &Line| count == 4 && title.fields().count() == 2 && !has_word(*title);
+    if let Some(error) = title.filter(is_damaged_size).and_then(not_numbers) {
         return error;
     }
     let problem = format_args!(
@@ -202,18 +226,14 @@ fn read_costs(line: Line, skip: usize, costs: &mut [i32]) -> Result<(), TextErro
 /// Refuses an empty spreadsheet cell, and a comma that may be part of a number.
 fn check_separators(line: Line, skip: usize) -> Result<(), TextError> {
     let (mut bare_comma, mut has_other_separator) = (None, false);
-    let mut fields = line.fields().skip(skip);
-    let mut end = fields.next().map_or(0, Token::end);
-    for field in fields {
-        let gap = &line.text[end..field.offset];
+    for Token { offset, text: gap } in line.gaps().skip(skip) {
         if gap.matches([',', ';']).count() > 1 {
-            return Err(empty_cell(line, line.next_cell(end)));
+            return Err(empty_cell(line, line.next_cell(offset)));
         }
         if gap == "," {
-            bare_comma.get_or_insert(end);
+            bare_comma.get_or_insert(offset);
         }
         has_other_separator |= !gap.contains(',') || gap.contains('"');
-        end = field.end();
     }
     match bare_comma.filter(|_| has_other_separator) {
         Some(offset) => {
@@ -232,14 +252,11 @@ fn empty_cell(line: Line, offset: usize) -> TextError {
 /// Where a row that is too short has an empty cell at its beginning or inside. Cells that the line
 /// `above` leaves empty too are only the table's margin.
 fn first_empty_cell(line: Line, above: Line) -> Option<usize> {
-    let delimiters = |text: &str| text.matches(is_delimiter).count();
-    let margin = |line: Line| Some(delimiters(&line.text[..line.fields().next()?.offset]));
-    if margin(line)? > margin(above)? {
-        return Some((0..margin(above)?).fold(0, |offset, _| line.next_cell(offset)));
+    let margin = delimiters(above.margin());
+    if delimiters(line.margin()) > margin {
+        return Some((0..margin).fold(0, |offset, _| line.next_cell(offset)));
     }
-    let mut pairs = line.fields().zip(line.fields().skip(1));
-    let (before, _) = pairs.find(|(a, b)| delimiters(&line.text[a.end()..b.offset]) > 1)?;
-    Some(line.next_cell(before.end()))
+    line.gaps().find(|gap| delimiters(gap.text) > 1).map(|gap| line.next_cell(gap.offset))
 }
 
 /// `above` is the line before `line`, and `grid` begins at the first row of costs.
@@ -251,9 +268,8 @@ fn wrong_width(line: Line, above: Line, grid: Lines, rows: usize, columns: usize
     if let Some(offset) = first_empty_cell(line, above).filter(|_| found < columns) {
         return empty_cell(line, offset);
     }
-    let mut widths = grid.map(Line::shape).filter(|shape| matches!(shape, Shape::Numbers(_)));
-    let height =
-        widths.try_fold(0, |height, shape| (shape == Shape::Numbers(found)).then_some(height + 1));
+    let mut widths = grid.filled().filter_map(Line::whole_numbers);
+    let height = widths.try_fold(0, |height, width| (width == found).then_some(height + 1));
     let offset =
         line.fields().nth(columns).map_or(line.text.trim_end().len(), |extra| extra.offset);
     let problem = match height {

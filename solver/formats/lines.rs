@@ -16,41 +16,42 @@ pub(super) struct Token<'a> {
     pub text: &'a str,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
-    /// Only separators.
-    Blank,
-    /// This many whole numbers.
-    Numbers(usize),
-    /// Only `.` and `#`.
-    Board,
-    Words,
-}
-
 /// What ends a cell of a table.
 pub(super) fn is_delimiter(character: char) -> bool {
     matches!(character, ',' | ';' | '|' | '\t' | '，' | '；')
+}
+
+/// What editors leave in a text without showing it.
+pub(super) fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
 }
 
 /// Spaces of any kind, what spreadsheets put between and around cells, and a code fence's ticks.
 pub(super) fn is_separator(character: char) -> bool {
     character.is_whitespace()
         || is_delimiter(character)
+        || is_invisible(character)
         || matches!(character, '"' | '`')
-        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{1a}')
 }
 
-/// The board cells that `character` stands for. Word processors turn three dots into an ellipsis.
-pub(super) fn board_cells(character: char) -> Option<&'static str> {
+/// The legend's symbols that `character` stands for. Word processors turn three dots into one.
+pub(super) fn symbols(character: char) -> Option<&'static str> {
     match character {
         '.' | '．' => Some("."),
         '#' | '＃' => Some("#"),
         '…' => Some("..."),
-        _ => None,
+        'S' => Some("S"),
+        'G' => Some("G"),
+        _ => digit(character).and_then(|digit| "0123456789".get(digit as usize..=digit as usize)),
     }
 }
 
-pub(super) fn digit(character: char) -> Option<i64> {
+/// Whether `character` is a mark: `.` or `#`, in any spelling.
+pub(super) fn is_mark(character: char) -> bool {
+    symbols(character).is_some_and(|symbols| symbols.starts_with(['.', '#']))
+}
+
+fn digit(character: char) -> Option<i64> {
     match character {
         '0'..='9' => Some(character as i64 - '0' as i64),
         '０'..='９' => Some(character as i64 - '０' as i64),
@@ -99,6 +100,11 @@ impl Token<'_> {
         }
     }
 
+    /// Whether it is a number, whole or not.
+    pub fn is_number(self) -> bool {
+        self.number().is_some() || self.text.parse().is_ok_and(f64::is_finite)
+    }
+
     pub fn end(self) -> usize {
         self.offset + self.text.len()
     }
@@ -121,15 +127,30 @@ impl<'a> Line<'a> {
         self.text.chars().filter(|&character| !is_separator(character))
     }
 
-    pub fn shape(self) -> Shape {
-        match self.fields().try_fold(0, |count, field| field.number().map(|_| count + 1)) {
-            Some(0) => Shape::Blank,
-            Some(count) => Shape::Numbers(count),
-            None if self.content().all(|character| board_cells(character).is_some()) => {
-                Shape::Board
-            }
-            None => Shape::Words,
-        }
+    /// What stands between each field and the next, with its offset.
+    pub fn gaps(self) -> impl Iterator<Item = Token<'a>> + Clone {
+        self.fields().zip(self.fields().skip(1)).map(move |(before, after)| Token {
+            offset: before.end(),
+            text: &self.text[before.end()..after.offset],
+        })
+    }
+
+    /// What stands before the first field.
+    pub fn margin(self) -> &'a str {
+        &self.text[..self.text.len() - self.text.trim_start_matches(is_separator).len()]
+    }
+
+    /// How many fields it has, if all are whole numbers.
+    pub fn whole_numbers(self) -> Option<usize> {
+        self.fields().try_fold(0, |count, field| field.number().map(|_| count + 1))
+    }
+
+    pub fn is_all_symbols(self) -> bool {
+        self.content().all(|character| symbols(character).is_some())
+    }
+
+    pub fn is_filled(self) -> bool {
+        self.content().next().is_some() && !self.is_table_rule()
     }
 
     /// Whether it is what Markdown puts under a table's first row, such as `|---|:-:|`.
@@ -145,22 +166,8 @@ impl<'a> Line<'a> {
         offset + delimiter.map_or(0, |(at, delimiter)| at + delimiter.len())
     }
 
-    /// How many board cells it holds.
     pub fn marks(self) -> usize {
-        self.text.chars().filter_map(board_cells).map(str::len).sum()
-    }
-
-    pub fn is_mostly_marks(self) -> bool {
-        2 * self.marks() >= self.content().count()
-    }
-
-    /// Whether it begins with a number, and at least half of its fields are numbers.
-    pub fn is_mostly_numbers(self) -> bool {
-        // Beside words, as in `1e+9 is infinity`, a power of ten is part of a note.
-        let is_number =
-            |field: &Token| field.number().is_some() && !field.text.contains(['E', 'e']);
-        self.fields().next().is_some_and(|first| is_number(&first))
-            && 2 * self.fields().filter(is_number).count() >= self.fields().count()
+        self.text.matches(is_mark).count()
     }
 }
 
@@ -203,16 +210,11 @@ impl<'a> Lines<'a> {
 
     /// The next line that is neither blank nor a table's rule.
     pub fn next_filled(&mut self) -> Option<Line<'a>> {
-        self.find(|line| line.content().next().is_some() && !line.is_table_rule())
+        self.find(|line| line.is_filled())
     }
 
     pub fn filled(mut self) -> impl Iterator<Item = Line<'a>> + Clone {
         std::iter::from_fn(move || self.next_filled())
-    }
-
-    /// The shape of the next line that is not blank.
-    pub fn next_shape(&self) -> Option<Shape> {
-        self.clone().next_filled().map(Line::shape)
     }
 }
 
@@ -235,4 +237,8 @@ impl<'a> Iterator for Lines<'a> {
             None => self.split(self.rest.len(), 0),
         })
     }
+}
+
+pub(super) fn delimiters(text: &str) -> usize {
+    text.matches(is_delimiter).count()
 }

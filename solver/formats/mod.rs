@@ -1,25 +1,27 @@
 //! The text formats, read as people really save and paste them.
 //!
-//! Each contest's parser has a fast path for plain rows and a tolerant path for everything else.
-//! A text is tried as a drawing only after those. Whatever could be read in two ways is an error.
+//! Each reader accounts for every line: a line is a row, or could not be one. So no text is good in
+//! two formats, and the order in which they are tried decides only the speed and the error.
 
-mod drawn;
 mod error;
 mod falling;
+mod grid;
 mod impact;
 mod judge;
 mod lines;
+mod literal;
 mod lookalikes;
+pub mod moving_ai;
 mod plain;
+mod spelling;
 mod surroundings;
 
 use std::str::FromStr;
 
-use self::drawn::Block;
 pub use self::error::{TextError, TextErrorKind};
+use self::grid::{Grid, Wanted};
 pub use self::judge::{JudgeBounds, JudgeBoundsError, judge_answer};
-use self::lines::{Lines, Shape};
-use self::surroundings::{Preamble, after_banner};
+use self::lines::Lines;
 use super::{Maze, Outcome};
 
 /// The text format that a [`Puzzle`] was written in.
@@ -60,37 +62,42 @@ impl Puzzle {
     pub fn parse_within(text: &str, max_cells: u64) -> Result<Self, TextError> {
         match falling::parse_judges_board(text, max_cells) {
             Some(board) => Ok(board),
-            None => Self::recognise(text, max_cells),
+            None => recognise(text, max_cells.min(Maze::MAX_CELLS)),
         }
     }
 
-    fn recognise(text: &str, max_cells: u64) -> Result<Self, TextError> {
-        let max_cells = max_cells.min(Maze::MAX_CELLS);
-        let contest = parse_contest(text, max_cells);
-        match &contest {
-            Ok(puzzle) if !puzzle.may_be_misread(text) => contest,
-            _ => reconsider(text, contest, max_cells),
-        }
+    /// Reads `text` in one format only.
+    ///
+    /// # Errors
+    ///
+    /// Text that holds no maze of that format, a damaged one, or more than one.
+    pub fn parse_as(text: &str, format: TextFormat) -> Result<Self, TextError> {
+        let wanted = match format {
+            TextFormat::Impact => return impact::parse(text, Maze::MAX_CELLS),
+            TextFormat::Falling => Wanted::Board,
+            TextFormat::Drawn => Wanted::Drawing,
+        };
+        Grid::find(text, wanted, Maze::MAX_CELLS)?.into_puzzle()
     }
 
     /// The rows of a [drawn](TextFormat::Drawn) text, as [`Maze::drawn`] takes them. It may lack its
-    /// start or its goals, for a caller that has its own.
+    /// start and its goals, for a caller that has its own. So the walls of a falling board stand still.
     ///
     /// # Errors
     ///
     /// Text that holds no drawing, or a damaged one.
     pub fn drawing(text: &str) -> Result<Vec<String>, TextError> {
-        let block = Block::with_start_or_goal(text).ok_or_else(TextError::no_maze)?;
-        block.into_drawing()?.read(Maze::MAX_CELLS)
+        Ok(Grid::find(text, Wanted::Drawing, Maze::MAX_CELLS)?.rows().collect())
     }
 
-    /// Whether it is a board with words in its text. A plain board is too short to have any.
-    #[inline]
-    fn may_be_misread(&self, text: &str) -> bool {
-        let plain_length = self.maze.rows() as usize * (self.maze.columns() as usize + 1);
-        self.format == TextFormat::Falling
-            && text.len() > plain_length
-            && text.bytes().fold(false, |has_letter, byte| has_letter | byte.is_ascii_alphabetic())
+    /// The rows of a drawing with symbols of its own: every line is a row, and every character a
+    /// cell. `is_space_named` says whether a tile or a wall group names the space.
+    ///
+    /// # Errors
+    ///
+    /// Rows of different lengths, and spaces that seem only to part the cells.
+    pub fn literal_drawing(text: &str, is_space_named: bool) -> Result<Vec<String>, TextError> {
+        literal::rows(text, is_space_named)
     }
 
     /// The maze that the text describes.
@@ -131,88 +138,16 @@ impl FromStr for Puzzle {
     }
 }
 
-#[inline]
-fn parse_contest(text: &str, max_cells: u64) -> Result<Puzzle, TextError> {
-    let mut lines = Lines::new(text);
-    let mut preamble = Preamble::default();
-    loop {
-        let before = lines.clone();
-        let plain_width = plain::board_width(lines.rest());
-        if plain_width.is_some_and(|width| lines.rest()[..width].contains(&b'.')) {
-            return falling::parse(before, plain_width, preamble, max_cells);
-        }
-        let Some(line) = lines.next() else { return Err(no_maze(&preamble)) };
-        match line.shape() {
-            Shape::Blank => {}
-            Shape::Board => match after_banner(before.clone()) {
-                Some(after) => lines = after,
-                None => return falling::parse(before, plain_width, preamble, max_cells),
-            },
-            Shape::Numbers(2..) if heads_board(&lines) => preamble.push_title(line),
-            Shape::Numbers(1) => preamble.size = Some(line),
-            Shape::Numbers(2) if lines.next_shape() == Some(Shape::Board) => {
-                preamble.size = Some(line);
-            }
-            Shape::Numbers(_) => return impact::parse(line, lines, preamble, max_cells),
-            Shape::Words => preamble.push_title(line),
-        }
+fn recognise(text: &str, max_cells: u64) -> Result<Puzzle, TextError> {
+    if let Some(board) = falling::parse_plain(text, max_cells) {
+        return board;
     }
-}
-
-/// Whether a table's rule and a board follow, so that the line above only numbers its columns.
-fn heads_board(lines: &Lines) -> bool {
-    lines.clone().next().is_some_and(|line| line.is_table_rule())
-        && lines.next_shape() == Some(Shape::Board)
-}
-
-/// Looks again at a text that is no contest maze, or is a board with other lines around it.
-#[cold]
-fn reconsider(
-    text: &str,
-    contest: Result<Puzzle, TextError>,
-    max_cells: u64,
-) -> Result<Puzzle, TextError> {
-    if let Some(error) = lookalikes::moving_ai_map(text) {
-        return Err(error);
-    }
-    let has_both_ends = text.contains('S') && text.contains('G');
-    let block = has_both_ends.then(|| Block::with_start_and_goal(text)).flatten();
-    match (contest, block) {
-        (Ok(board), None) => Ok(board),
-        (Ok(board), Some(block)) if !block.holds_board() => Ok(board),
-        (Ok(board), Some(block)) => match block.clone().into_drawing() {
-            Ok(drawing) => drawing.into_puzzle(max_cells),
-            // A line such as `GS25` that does not fit the board is a title after all.
-            Err(_) if block.has_ends_only_in_words() => Ok(board),
-            Err(error) => Err(error),
-        },
-        (Err(error), Some(block)) => {
-            let may_be_a_title = block.has_ends_only_in_words();
-            let drawn = block.into_drawing().and_then(|drawing| drawing.into_puzzle(max_cells));
-            drawn.map_err(
-                |fault| if may_be_a_title && has_impact_header(text) { error } else { fault },
-            )
-        }
-        (Err(error), None) if error.kind() == TextErrorKind::TooLarge => Err(error),
-        (Err(error), None) => Err(match (drawn::damage(text), lookalikes::advice(text)) {
-            (Some(damage), _) => damage,
-            (None, Some(advice)) => error.with_advice(&advice),
-            (None, None) => error,
-        }),
-    }
-}
-
-/// Whether the first lines of several numbers are one of two and one of four.
-fn has_impact_header(text: &str) -> bool {
-    let shapes = Lines::new(text).map(|line| line.shape());
-    shapes
-        .filter(|shape| matches!(shape, Shape::Numbers(2..)))
-        .take(2)
-        .eq([2, 4].map(Shape::Numbers))
-}
-
-fn no_maze(preamble: &Preamble) -> TextError {
-    // With every row damaged, the likeliest row still says more than "no maze" would.
-    let row = preamble.likeliest_row.filter(|(marks, line)| *marks >= 4 && line.is_mostly_marks());
-    row.map_or_else(TextError::no_maze, |(_, line)| falling::stray_character(line))
+    impact::parse(text, max_cells).or_else(|as_impact| {
+        let as_grid = Grid::find(text, Wanted::Either, max_cells).and_then(Grid::into_puzzle);
+        as_grid.map_err(|as_grid| match as_grid.kind() {
+            _ if impact::has_header(Lines::new(text)) => as_impact,
+            TextErrorKind::NoMaze => lookalikes::explain(text, as_impact),
+            _ => as_grid,
+        })
+    })
 }

@@ -7,13 +7,6 @@ use crate::solver::Maze;
 
 const BYTES: u64 = 0x0101_0101_0101_0101;
 
-/// The length of the first line, if it holds nothing but `.` and `#`.
-#[inline]
-pub(super) fn board_width(text: &[u8]) -> Option<usize> {
-    let length = text.iter().take_while(|byte| matches!(byte, b'.' | b'#')).count();
-    (length > 0 && matches!(text.get(length), None | Some(b'\n'))).then_some(length)
-}
-
 /// A bit for each `#` among at most 64 `cells`. `None` if any is neither that nor `.`.
 #[inline]
 pub(super) fn board_word(cells: &[u8]) -> Option<u64> {

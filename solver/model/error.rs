@@ -62,6 +62,10 @@ pub enum MazeError {
     #[error("drawing[{row}]: expected {expected} cells as in the first row, found {found}")]
     #[non_exhaustive]
     RaggedDrawing { row: usize, expected: usize, found: usize },
+    /// A character of the drawing is no cell by itself, as a combining accent is none.
+    #[error("drawing[{}]: U+{:04X}, at {cell}, {cause}", .cell.row, *.symbol as u32)]
+    #[non_exhaustive]
+    NoCell { symbol: char, cell: Cell, cause: &'static str },
     /// A symbol is in no tile, in no wall group and not in the legend.
     #[error(
         "drawing[{}]: {symbol:?}, at {cell}, is named by no tile or wall group, and the legend has only \

@@ -28,6 +28,7 @@ mod weights;
 
 pub(crate) use bitmap::{Bitmap, STRIP, bit_range};
 pub use builder::MazeBuilder;
+pub(crate) use drawing::why_no_cell;
 pub(crate) use ends::Ends;
 pub use error::MazeError;
 pub(crate) use features::Features;

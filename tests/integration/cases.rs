@@ -24,6 +24,17 @@ fn every_map_drawing_event_and_level_gets_its_answer() {
 }
 
 #[test]
+fn texts_that_earlier_releases_read_keep_their_cost_and_their_judges_answer() {
+    let ran = mazeway(&["solve", "--output", "json", "tests/cases/stored/texts.jsonl"]);
+    assert!(ran.status == 0 && ran.stdout.lines().count() > 790, "{}", ran.stderr);
+    for line in ran.stdout.lines() {
+        let answer: serde_json::Value = serde_json::from_str(line).unwrap();
+        let found = format!("{} {}", answer["cost"], answer["judge_answer"].as_str().unwrap());
+        assert_eq!(found, answer["id"], "{line}");
+    }
+}
+
+#[test]
 fn asking_for_routes_changes_no_cost() {
     let lines = |flags: &[&str]| {
         let ran = mazeway(&[&["solve", "--output", "json"], &FOLDERS[..], flags].concat());

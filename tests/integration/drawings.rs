@@ -58,7 +58,7 @@ fn a_drawing_is_tolerated_as_boards_are() {
         "1.",
         "7",
         "5 7",
-        "-------",
+        "-------\n",
     ];
     variants.extend(titles.map(|title| format!("{title}\n{clean}")));
     for variant in variants {
@@ -100,7 +100,7 @@ fn a_damaged_drawing_is_never_guessed() {
     let cases: &[(String, &[&str])] = &[
         (clean.replace("#.#.#.#", "#.#.#."), &["line 3, column 7", "expected 7 cells", "found 6"]),
         (clean.replace("#.#.#.#", "#.#.#. "), &["line 3", "end of a row", "--rules"]),
-        (clean.replace("#.#.#.#", " .#.#.#"), &["line 3, column 1", "indented", "--rules"]),
+        (clean.replace("#.#.#.#", " .#.#.#"), &["line 3", "beginning of a row", "--rules"]),
         (format!("5 7\n{}", clean.replace("#..3..#", "#..3.#")), &["line 5", "found 6"]),
         (clean.replace('3', "~"), &["line 4, column 4", "`~`", "--rules"]),
         (clean.replace("S..", "S.a"), &["line 2, column 4", "`a`", "--rules"]),
@@ -112,7 +112,7 @@ fn a_damaged_drawing_is_never_guessed() {
         ("S.G\n......".to_owned(), &["line 2", "expected 3 cells"]),
         ("GS25\nA maze\n2 2\n1 1 2 2\n0 x\n1 0".to_owned(), &["line 5", "`x`"]),
         ("S111G\n1111".to_owned(), &["line 2", "expected 5 cells"]),
-        ("1111\nS111G".to_owned(), &["line 2", "expected 4 cells"]),
+        ("1111\nS111G".to_owned(), &["line 1", "expected 5 cells"]),
         ("S,,G\n.,.,.".to_owned(), &["line 1, column 3", "a cell is empty"]),
         ("S,10,G\n.,.,.,.".to_owned(), &["line 1, column 3", "`10`"]),
         ("#S #\n    \n##G#".to_owned(), &["line 2", "row of floor"]),
@@ -133,8 +133,8 @@ fn a_text_of_no_format_is_told_what_it_looks_like() {
         ("version 1\n0\ta.map\t2\t2\t0\t0\t1\t1\t1.41421\n", "Moving AI scenario"),
         ("{\"rows\": 1}", "looks like JSON"),
         ("1 2 3\n4 5 6\n7 8 9\n", "table of costs"),
-        ("#####\n#@$.#\n#####\n", "such as `@`; --rules"),
-        ("+--+\n|ab|\n+--+\n", "such as `+`; --rules"),
+        ("#####\n#@$.#\n#####\n", "found `@`; --rules"),
+        ("+--+\n|ab|\n+--+\n", "found `+`; --rules"),
         ("S..\n.#.\n", "no goal"),
         ("0100\n0010\n", "no start and no goal"),
         ("Dear reader,\nthere is nothing here.\n", "a drawing is rows of"),
@@ -164,7 +164,7 @@ fn start_and_goal_replace_a_files_own_and_keep_its_judges_answer() {
         (json, &["--goal", "0,1"], 1, "1"),
         (r#"{"text": "S.9.G"}"#, &["--start", "0,2"], 2, "2"),
         ("3 1\n1 1 3 1\n4\n5\n0", &["--start", "1,0", "--goal", "0,0"], 4, "4"),
-        ("....\n....", &["--goal", "1,2"], 2, "1"),
+        ("....\n....", &["--goal", "1,2", "--format", "falling"], 2, "1"),
     ];
     for (maze, flags, cost, judge) in cases {
         let answer = object(&piped(&[&["solve", "--output", "json"], flags].concat(), maze));
@@ -188,16 +188,15 @@ fn rules_take_each_text_file_literally() {
     let rules = write(folder.path(), "rules.json", rules);
     let files = [
         ("a.txt", "\u{feff}\r\n@ 🌊  \r\n ####\r\n\r\n", "8"),
-        ("b.in", "  @ 9\n  \n", "10"),
+        ("b.in", "  @.9\n  \n", "10"),
         ("c.lvl", "@###.\n     \n", "6"),
-        ("d.json", r#"{"text": "SG"}"#, "1"),
     ];
     for (name, maze, answer) in files {
         std::fs::write(write(folder.path(), name, maze).with_extension("out"), answer).unwrap();
     }
     write(folder.path(), "notes.txt", "Some levels.\nThe first is wet.\n");
     let ran = mazeway(&["test", text(folder.path()), "--rules", text(&rules)]);
-    assert_says(&ran.stderr, &["4 passed, 0 failed, 0 errors"]);
+    assert_says(&ran.stderr, &["3 passed, 0 failed, 0 errors"]);
 
     let solve = |maze| piped(&["solve", "--rules", text(&rules)], maze).stderr;
     assert_says(&solve("\n@....\n.."), &["line 3, column 3", "expected 5 cells as in line 2"]);

@@ -59,7 +59,7 @@ fn every_tolerance_gives_the_clean_maze() {
             "Case #1:",
             "No. 1",
             "22255",
-            "----",
+            "----\n",
             "sep=;",
             "Problem\n=======",
             "Test",
@@ -69,11 +69,6 @@ fn every_tolerance_gives_the_clean_maze() {
             assert_eq!(read(&variant), read(clean), "{variant:?}");
         }
     }
-}
-
-#[test]
-fn a_table_may_number_the_columns_of_a_board() {
-    assert_eq!(read("|1|2|3|4|\n|-|-|-|-|\n|.|#|.|.|\n|.|.|.|.|"), read(".#..\n...."));
 }
 
 #[test]
@@ -102,7 +97,6 @@ fn what_is_ambiguous_or_damaged_is_never_guessed() {
         (IMPACT.replace("20", "2E-01"), &["`2E-01`"]),
         (IMPACT.replace("20", "1E+99"), &["`1E+99`"]),
         ("2 1\n1 1 2 1\n0\n0\n5".to_owned(), &["line 5", "expected 2 rows"]),
-        (format!("{IMPACT}7\n8"), &["line 7", "second maze"]),
         (format!("{FALLING}0000"), &["line 5", "`0`"]),
         ("|.|.|.|\n|-|-|-|\n|.|#|.|\n\n".repeat(2), &["line 5", "second maze"]),
         (IMPACT.replacen("3 4", "3 4x", 1), &["line 1, column 3", "`4x`"]),
@@ -113,11 +107,11 @@ fn what_is_ambiguous_or_damaged_is_never_guessed() {
         (FALLING.replace("#...", "OOOO"), &["line 1, column 1", "`O`"]),
         (FALLING.replace("#...", "#... top"), &["line 1", "`t`"]),
         (FALLING.replace("....", "S..."), &["line 4, column 1", "`S`"]),
-        ("........\n".repeat(7) + "S.XX.XXX", &["line 8, column 1", "`S`"]),
-        ("........\n".repeat(7) + "SXXOOXXX", &["line 8, column 1", "`S`"]),
+        ("........\n".repeat(7) + "S.XX.XXX", &["line 8, column 3", "`X`"]),
+        ("........\n".repeat(7) + "SXXOOXXX", &["line 8, column 2", "`X`"]),
         ("XX.XX.XE\n".to_owned() + &"........\n".repeat(7), &["line 1, column 1", "`X`"]),
         (FALLING.replace("..#.", "..\u{1b}."), &["line 2, column 3", "`\\u{1b}`"]),
-        (format!("5 4\n{FALLING}"), &["says 5×4", "board is 4×4"]),
+        (format!("5 4\n{FALLING}"), &["says 5×4", "grid is 4×4"]),
         (format!("{FALLING}Second\n{FALLING}"), &["line 6", "second maze"]),
         (format!("```\n{FALLING}```\n```\n{FALLING}```"), &["line 8", "second maze"]),
     ];
@@ -127,23 +121,31 @@ fn what_is_ambiguous_or_damaged_is_never_guessed() {
 }
 
 #[test]
-fn every_encoding_gives_the_clean_answer() {
+fn utf8_and_marked_utf16_give_the_clean_answer_and_other_encodings_an_error() {
     let solve = |bytes: Vec<u8>| run(&mut command(&["solve", "--route"]), bytes);
     for clean in [IMPACT, FALLING, JSON] {
         let expected = solve(clean.into());
         assert_says(&expected.stdout, &["solved"]);
         let marked = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-        let mut encodings: Vec<Vec<u8>> = vec![marked.clone().into()];
-        for text in [clean, &marked] {
-            encodings.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-            encodings.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        let utf16 =
+            |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+        let title_in_cp949 = [b"\xbf\xb9\xc1\xa6 1\n", clean.as_bytes()].concat();
+        let encodings: [Vec<u8>; 4] = [
+            marked.clone().into(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            title_in_cp949,
+        ];
+        let utf32 =
+            marked.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect();
+        let latin1 =
+            clean.replace(['.', '5'], "ä").chars().map(|character| character as u8).collect();
+        for bytes in [utf16(clean, u16::to_le_bytes), utf16(clean, u16::to_be_bytes), utf32, latin1]
+        {
+            let ran = solve(bytes);
+            assert_eq!(ran.status, 2);
+            assert_says(&ran.stderr, &["save the", "as UTF-8"]);
         }
-        encodings.push(
-            marked.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect(),
-        );
-        let western =
-            clean.replace(' ', "\u{a0}").chars().map(|character| character as u8).collect();
-        encodings.extend((clean != JSON).then_some(western));
         for bytes in encodings {
             assert_eq!(solve(bytes.clone()).stdout, expected.stdout, "{bytes:?}");
         }

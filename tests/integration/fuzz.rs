@@ -109,7 +109,10 @@ fn the_text_parsers_never_panic_and_their_fast_paths_change_nothing() {
     for mut rng in seeds(20_000) {
         let text = damaged(&clean_text(&mut rng), &mut rng);
         // A no-break space at the head of each line sends it down the tolerant path.
-        let indented = format!("\u{a0}{}", text.replace('\n', "\n\u{a0}"));
+        let indented = text
+            .split_inclusive(['\n', '\r', '\u{2028}'])
+            .map(|line| if line == "\n" { line.to_owned() } else { format!("\u{a0}{line}") })
+            .collect::<String>();
         match (Puzzle::parse_within(&text, 10_000), Puzzle::parse_within(&indented, 10_000)) {
             (Ok(fast), Ok(slow)) => {
                 assert_eq!(

@@ -66,12 +66,12 @@ fn a_text_past_the_limit_is_refused_unread_and_alone() {
     let next = write(folder.path(), "next.in", "..");
     let server = Server::start(&["--max-message-size", "2MiB"]);
     let row = format!("{}\n", ".".repeat(1023));
-    let utf32 = |text: &str| text.chars().flat_map(|cell| u32::from(cell).to_le_bytes()).collect();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let map_header = b"type octile\nheight 999999\nwidth 1023\nmap\n".to_vec();
     let cases: [(Vec<u8>, Vec<u8>, &[&str]); 4] = [
         (Vec::new(), row.clone().into(), &[]),
         (Vec::new(), row.clone().into(), &["--server", &server.address]),
-        (utf32("\u{feff}"), utf32(&row), &[]),
+        (utf16("\u{feff}"), utf16(&row), &[]),
         (map_header, row.clone().into(), &[]),
     ];
     for (head, row, flags) in cases {

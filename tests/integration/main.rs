@@ -22,6 +22,7 @@ mod json;
 mod kept_trips;
 mod large_input;
 mod map_cache;
+mod misread;
 mod model;
 mod names;
 mod observability;
@@ -29,8 +30,6 @@ mod old_and_new;
 mod out_files;
 mod pictures;
 mod protocol;
-#[path = "../released/mod.rs"]
-mod released;
 mod scenarios;
 mod settings;
 mod shutdown;

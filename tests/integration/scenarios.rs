@@ -141,7 +141,7 @@ fn a_map_takes_its_ends_and_its_rules_from_the_flags() {
     let folder = tempfile::tempdir().unwrap();
     let map = write(folder.path(), "elsewhere.map", MAP);
     let ends = [text(&map), "--start", "0,2", "--goal", "2,3"];
-    assert_eq!(mazeway(&[JUDGE, &ends].concat()).stdout, format!("{}\n", 33461 + 47321));
+    assert_eq!(mazeway(&[JUDGE, &ends].concat()).stdout, "2.41421\n");
     assert_says(&mazeway(&["solve", text(&map)]).stderr, &["--start", "--goal", "scenario"]);
     assert_eq!(mazeway(&["field", text(&map), "--start", "0,0"]).status, 0);
 

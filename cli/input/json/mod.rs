@@ -25,8 +25,8 @@ const LOST_LETTER: &str = "a character could not be decoded; save the file as UT
 /// One message of a file, or the reason why there is none.
 pub struct Found<M> {
     pub message: Result<M, proto::Error>,
-    /// The line on which it begins.
-    pub line: usize,
+    /// The line on which it begins, unless it is an error of the whole file.
+    pub line: Option<usize>,
     pub json: String,
     /// Whether the next follows with no wait.
     pub has_more: bool,
@@ -45,7 +45,8 @@ pub fn read<M: Name + Default>(
             Ok(json) => (parser.parse(&json, begin), json),
             Err(problem) => (Err(proto::Error::new(Reason::BadText, problem)), String::new()),
         };
-        Some(Found { message, line: begin.line, json, has_more: pieces.has_more() })
+        let line = (begin.line > 0).then_some(begin.line);
+        Some(Found { message, line, json, has_more: pieces.has_more() })
     })
 }
 

@@ -7,14 +7,13 @@ use std::io::{self, BufRead};
 
 use super::{Parser, schema, stray};
 use crate::input::limit::MOST_BYTES;
-use crate::output::quoted;
 
 /// What is kept of a request that is being skipped: enough to see the next one begin.
 const TAIL: usize = 4096;
 /// Room for a small board.
 const USUAL_LENGTH: usize = 128;
 
-/// A place in a file, counted from 1.
+/// A place in a file, counted from 1. The default stands for the whole file.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Position {
     pub line: usize,
@@ -91,8 +90,8 @@ impl Splitter {
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => {
+                    (self.begin, self.has_ended) = (Position::default(), true);
                     self.refuse(error);
-                    self.has_ended = true;
                 }
             }
         }
@@ -225,9 +224,9 @@ impl Splitter {
                 "line {end}: a `}}` ends the request, but more fields follow"
             ));
         } else if is_element || stray::is_data(line) {
-            let (Position { line: number, column }, line) = (self.begin, quoted(line));
+            let Position { line: number, column } = self.begin;
             self.refuse(format_args!(
-                "line {number}, column {column}: expected one JSON object, found {line}"
+                "line {number}, column {column}: expected one JSON object, found `{line:.48}`"
             ));
         }
         self.is_in_array &= !line.ends_with(']');
@@ -281,7 +280,7 @@ impl Splitter {
         if self.mode != Mode::Between {
             self.finish();
         } else if self.is_in_array {
-            self.begin = self.at;
+            self.begin = Position::default();
             self.refuse(format!("line {}: the file ends before the array's `]`", self.at.line));
         }
     }

@@ -16,14 +16,8 @@ pub struct Length {
 }
 
 impl Length {
-    pub fn parse(text: &str) -> Option<Self> {
-        if text.contains(',') {
-            return Self::parse(&text.replace(',', "."));
-        }
-        let value = text.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0)?;
-        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let fraction = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len().min(20));
-        Some(Self { value, decimals: fraction as i32 - i32::from(exponent.parse::<i8>().ok()?) })
+    pub fn of(trip: &mazeway::moving_ai::Trip) -> Self {
+        Self { value: trip.length, decimals: trip.decimals }
     }
 
     fn whole_digits(self) -> i32 {

@@ -1,21 +1,19 @@
 //! Scenarios of the Moving AI benchmarks: many trips, on maps that the server is asked to keep.
 
 mod length;
-mod rows;
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mazeway::client::KeptMap;
+use mazeway::moving_ai::{Trip, trips};
 use mazeway::proto::solve_request::Input;
 use mazeway::proto::{self, Reason, SolveRequest};
 use prost::Message;
 
-use self::length::{Recorded, Rounding};
-use self::rows::Row;
-pub use self::rows::is_scenario;
+use self::length::{Length, Recorded, Rounding};
 use super::{Entry, Format, Loader, Origin, Take, moving_ai};
 
 /// A map that the trips of a scenario share.
@@ -62,31 +60,49 @@ impl ScenarioTrip {
 struct Maps<'a> {
     loader: &'a Loader,
     folder: &'a Path,
-    by_name: HashMap<&'a str, Result<Arc<SharedMap>, proto::Error>>,
+    /// By name, and by whether it is for trips from the water.
+    read: HashMap<(&'a str, bool), Result<Arc<SharedMap>, proto::Error>>,
 }
 
 impl<'a> Maps<'a> {
-    fn of(&mut self, row: &Row<'a>) -> Result<Arc<SharedMap>, proto::Error> {
-        let Self { loader, folder, by_name } = self;
-        let path = || loader.map.clone().unwrap_or_else(|| folder.join(row.map));
-        let name = if loader.map.is_some() { "" } else { row.map };
-        let map = by_name.entry(name).or_insert_with(|| read_map(loader, &path())).clone()?;
-        if (map.width, map.height) == (row.width as usize, row.height as usize) {
-            return Ok(map);
+    /// The scenario's own path for the map, or else the file of that name beside the scenario.
+    fn path(&self, written: &str) -> PathBuf {
+        self.loader.map.clone().unwrap_or_else(|| {
+            let written = PathBuf::from(written.replace('\\', "/"));
+            let beside = self.folder.join(written.file_name().unwrap_or_default());
+            let places = [self.folder.join(&written), beside.clone(), written];
+            places.into_iter().find(|path| path.is_file()).unwrap_or(beside)
+        })
+    }
+
+    fn get(&mut self, name: &'a str, is_water: bool) -> Result<Arc<SharedMap>, proto::Error> {
+        let key = (if self.loader.map.is_some() { "" } else { name }, is_water);
+        if let Some(map) = self.read.get(&key) {
+            return map.clone();
         }
-        let problem = format!(
-            "the scenario is for a map {} wide and {} high, but {} is {} wide and {} high",
-            row.width,
-            row.height,
-            path().display(),
-            map.width,
-            map.height
-        );
-        Err(proto::Error::new(Reason::BadText, problem))
+        let map = read_map(self.loader, &self.path(name), is_water);
+        self.read.entry(key).or_insert(map).clone()
+    }
+
+    fn of(&mut self, row: &Trip<'a>) -> Result<Arc<SharedMap>, proto::Error> {
+        let map = self.get(row.map, false)?;
+        if (map.width, map.height) != (row.width as usize, row.height as usize) {
+            let problem = format!(
+                "the scenario is for a map {} wide and {} high, but {} is {} wide and {} high",
+                row.width,
+                row.height,
+                self.path(row.map).display(),
+                map.width,
+                map.height
+            );
+            return Err(proto::Error::new(Reason::BadText, problem));
+        }
+        let start = self.loader.start.unwrap_or(row.start).into();
+        if moving_ai::is_water(&map.map, &start) { self.get(row.map, true) } else { Ok(map) }
     }
 }
 
-fn read_map(loader: &Loader, path: &Path) -> Result<Arc<SharedMap>, proto::Error> {
+fn read_map(loader: &Loader, path: &Path, is_water: bool) -> Result<Arc<SharedMap>, proto::Error> {
     let maze = loader.read_maze_text(path).and_then(|text| moving_ai::parse(&text, loader.rules()));
     let mut trip = maze.map_err(|mut error| {
         let advice = match loader.map {
@@ -96,13 +112,15 @@ fn read_map(loader: &Loader, path: &Path) -> Result<Arc<SharedMap>, proto::Error
         error.message = format!("its map {}: {error}{advice}", path.display());
         error
     })?;
+    if is_water {
+        moving_ai::keep_to_water(&mut trip);
+    }
     let map = trip.take_map();
-    let straight_weight = map.move_weights.and_then(|weights| weights.straight).unwrap_or(1);
     Ok(Arc::new(SharedMap {
         kept: KeptMap::new(map.clone()),
         width: map.drawing.first().map_or(0, |row| row.chars().count()),
         height: map.drawing.len(),
-        straight_weight: straight_weight.max(1).into(),
+        straight_weight: moving_ai::straight_weight(loader.rules()).into(),
         map,
         trip,
     }))
@@ -110,11 +128,11 @@ fn read_map(loader: &Loader, path: &Path) -> Result<Arc<SharedMap>, proto::Error
 
 /// Gives `take` each trip of `text`, which is the scenario at `origin`.
 pub fn read(loader: &Loader, origin: &Origin, text: &str, take: Take) -> ControlFlow<()> {
-    let rows: Vec<_> = rows::trip_lines(text).map(|line| (line, rows::parse(line))).collect();
+    let rows: Vec<_> = trips(text).collect();
     let sound_rows = || rows.iter().filter_map(|(_, row)| row.as_ref().ok());
-    let rounding = Rounding::of(sound_rows().map(|row| row.length));
+    let rounding = Rounding::of(sound_rows().map(Length::of));
     let folder = origin.path.parent().unwrap_or(Path::new(""));
-    let mut maps = Maps { loader, folder, by_name: HashMap::new() };
+    let mut maps = Maps { loader, folder, read: HashMap::new() };
 
     if rows.is_empty() {
         return take(Entry::unreadable(origin.clone(), "this scenario holds no trip"));
@@ -128,13 +146,13 @@ pub fn read(loader: &Loader, origin: &Origin, text: &str, take: Take) -> Control
     }
 
     for (index, (line, row)) in rows.iter().enumerate() {
-        let origin =
-            Origin { index, line: Some(line.number), is_one_of_many: true, ..origin.clone() };
-        let mut entry = match row.clone().and_then(|row| Ok((row, maps.of(&row)?))) {
-            Ok((row, map)) => trip(loader, origin, &row, map, rounding),
-            Err(error) => Entry::new(origin, Err(error)),
-        };
-        (entry.bytes, entry.has_more) = (line.text.len() + 1, index + 1 < rows.len());
+        let origin = Origin { index, line: Some(*line), is_one_of_many: true, ..origin.clone() };
+        let mut entry =
+            match row.clone().map_err(Into::into).and_then(|row| Ok((row, maps.of(&row)?))) {
+                Ok((row, map)) => trip(loader, origin, &row, map, rounding),
+                Err(error) => Entry::new(origin, Err(error)),
+            };
+        (entry.bytes, entry.has_more) = (text.len() / rows.len(), index + 1 < rows.len());
         take(entry)?;
     }
     ControlFlow::Continue(())
@@ -143,14 +161,15 @@ pub fn read(loader: &Loader, origin: &Origin, text: &str, take: Take) -> Control
 fn trip(
     loader: &Loader,
     origin: Origin,
-    row: &Row,
+    row: &Trip,
     map: Arc<SharedMap>,
     rounding: Rounding,
 ) -> Entry {
     let mut trip = map.trip.clone();
     (trip.start, trip.goals) = (Some(row.start.into()), vec![row.goal.into()]);
     loader.replace_ends(&mut trip);
-    let recorded = Recorded { length: row.length, rounding, starts_on_goal: row.start == row.goal };
+    let recorded =
+        Recorded { length: Length::of(row), rounding, starts_on_goal: row.start == row.goal };
     Entry {
         format: Some(Format::Scenario),
         trip: Some(ScenarioTrip { map, recorded }),
