@@ -4,8 +4,6 @@
 //! `cargo bench --bench levels [-- PART OF A NAME]`
 
 #[allow(dead_code, reason = "only its random numbers are used here")]
-#[path = "../cli/commands/generate/generators.rs"]
-mod generators;
 #[allow(dead_code, unused_imports, reason = "each benchmark uses a part")]
 #[path = "support/mod.rs"]
 mod support;
@@ -14,7 +12,7 @@ use std::collections::VecDeque;
 use std::hint::black_box;
 use std::time::Duration;
 
-use generators::Random;
+use mazeway::generators::Random;
 use mazeway::{Maze, MazeBuilder, Solver, Tile};
 
 const KEYS: usize = 8;

@@ -5,8 +5,6 @@
 //! Without files of the Moving AI benchmarks, `scenarios` generates its maps.
 
 #[allow(dead_code)]
-#[path = "../cli/commands/generate/generators.rs"]
-mod generators;
 #[allow(dead_code)]
 #[path = "maps/moving_ai.rs"]
 mod moving_ai;
@@ -26,8 +24,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use futures_util::{StreamExt, stream};
-use generators::{Draft, Random, Rules};
 use mazeway::client::Client;
+use mazeway::generators::{Draft, Random, Rules};
 use mazeway::proto::{SolveBatchResponse, SolveRequest};
 use mazeway::{Cell, Solver};
 use moving_ai::Scenario;

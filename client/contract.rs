@@ -77,6 +77,7 @@ impl NewFields for proto::Maze {
             drawing,
             tiles,
             move_weights,
+            cost_rule: _,
             keys_held,
             hold_goal,
             map_id,

@@ -5,7 +5,8 @@ use std::fmt::Arguments;
 use super::from_wire::moves_from_wire;
 use super::{self as wire, Error, tile};
 use crate::solver::{
-    Area, Cell, CornerRule, Edge, Map, Maze, MazeBuilder, MoveWeights, MovingWalls, Tile, TurnOrder,
+    Area, Cell, CornerRule, CostRule, Edge, Map, Maze, MazeBuilder, MoveWeights, MovingWalls, Tile,
+    TurnOrder,
 };
 
 fn cell(cell: wire::Cell, field: Arguments) -> Result<Cell, Error> {
@@ -114,6 +115,7 @@ impl wire::Maze {
             move_cycle,
             corner_rule,
             move_weights,
+            cost_rule,
             map_id,
             start,
             goals,
@@ -136,6 +138,11 @@ impl wire::Maze {
             wire::CornerRule::Cut => builder.corner_rule(CornerRule::Cut),
             wire::CornerRule::AvoidFixedWalls => builder.corner_rule(CornerRule::AvoidFixedWalls),
             wire::CornerRule::NoSqueeze => builder.corner_rule(CornerRule::NoSqueeze),
+        };
+        builder = match known(cost_rule, format_args!("cost_rule"))? {
+            wire::CostRule::Unspecified => builder,
+            wire::CostRule::EnteredCell => builder.cost_rule(CostRule::EnteredCell),
+            wire::CostRule::BothCells => builder.cost_rule(CostRule::BothCells),
         };
         if let Some(wire::MoveWeights { straight, diagonal, stay }) = move_weights {
             let [straight, diagonal, stay] =

@@ -18,6 +18,7 @@ impl Maze {
             move_cycle,
             corner_rule,
             move_weights,
+            cost_rule,
             map_id,
             start: _,
             goals: _,
@@ -36,6 +37,7 @@ impl Maze {
             move_cycle: take(move_cycle),
             corner_rule: take(corner_rule),
             move_weights: take(move_weights),
+            cost_rule: take(cost_rule),
             map_id: take(map_id),
             ..Self::default()
         }
@@ -53,6 +55,7 @@ impl Maze {
             ("move_cycle", !self.move_cycle.is_empty()),
             ("corner_rule", self.corner_rule != 0),
             ("move_weights", self.move_weights.is_some()),
+            ("cost_rule", self.cost_rule != 0),
         ];
         fields.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
     }

@@ -4,7 +4,9 @@
 
 use super::to_wire::numbers;
 use super::{self as wire, tile};
-use crate::solver::{CornerRule, Edge, Map, Maze, MoveSet, MoveWeights, MovingWalls, TurnOrder};
+use crate::solver::{
+    CornerRule, CostRule, Edge, Map, Maze, MoveSet, MoveWeights, MovingWalls, TurnOrder,
+};
 
 impl From<MovingWalls> for wire::MovingWalls {
     fn from(walls: MovingWalls) -> Self {
@@ -96,6 +98,10 @@ impl From<&Maze> for wire::Maze {
             move_weights: Some(map.move_weights())
                 .filter(|&weights| weights != MoveWeights::default())
                 .map(Into::into),
+            cost_rule: match map.cost_rule() {
+                CostRule::EnteredCell => wire::CostRule::Unspecified.into(),
+                CostRule::BothCells => wire::CostRule::BothCells.into(),
+            },
             map_id: String::new(),
             start: Some(maze.start().into()),
             goals: maze.goals().iter().map(|&goal| goal.into()).collect(),

@@ -14,7 +14,7 @@ use super::schedule::queues::Queues;
 use super::schedule::threads::Threads;
 use super::transport::access::Token;
 use crate::proto::{Error, Reason};
-use crate::solver::meter::Meter;
+use crate::solver::search::Meter;
 use crate::{Maze, Outcome, Scratch, SolveError};
 
 pub(crate) struct State {
@@ -71,7 +71,7 @@ impl State {
             stopping: CancellationToken::new(),
             draining: CancellationToken::new(),
             drained: AtomicBool::new(false),
-            solve: crate::solver::solve::solve_in,
+            solve: crate::solver::queries::solve_in,
             limits,
         })
     }

@@ -1,26 +1,22 @@
 //! The model, its text formats and the searches. No async, no protobuf, no I/O.
+//!
+//! Imports run only down this list: `formats`, `queries`, `engines`, `prepare`, `search`, `model`.
 
 mod engines;
-mod field;
 pub(crate) mod formats;
-mod limited;
-pub(crate) mod meter;
 pub(crate) mod model;
-mod outcome;
 pub(crate) mod prepare;
-mod replay;
-pub(crate) mod solve;
+pub(crate) mod queries;
+pub(crate) mod search;
 
-pub use engines::Scratch;
-pub use field::{Field, Nearest};
+pub use engines::Field;
 pub use formats::{
-    JudgeBounds, JudgeBoundsError, Puzzle, TextError, TextErrorKind, TextFormat, judge_answer,
-    moving_ai,
+    JudgeBounds, JudgeBoundsError, Puzzle, TextError, TextErrorKind, TextFormat, generators,
+    judge_answer, moving_ai,
 };
-pub use limited::Solver;
-pub use meter::SolveError;
 pub use model::{
-    Area, Cell, CornerRule, Edge, FieldDirection, FieldQuery, Map, Maze, MazeBuilder, MazeError,
-    Move, MoveSet, MoveWeights, MovingWalls, ParseMoveError, Tile, TurnOrder, Violation,
+    Area, Cell, CornerRule, CostRule, Edge, FieldDirection, FieldQuery, Map, Maze, MazeBuilder,
+    MazeError, Move, MoveSet, MoveWeights, MovingWalls, ParseMoveError, Tile, TurnOrder, Violation,
 };
-pub use outcome::{NoRouteReason, Outcome, Route, RouteCheck, Verdict};
+pub use queries::{Nearest, NoRouteReason, Outcome, Route, RouteCheck, Solver, Verdict};
+pub use search::{Scratch, SolveError};

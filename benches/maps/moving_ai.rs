@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use fastrand::Rng;
+use mazeway::{Cell, Map, moving_ai};
 
 /// A row and a column.
 pub type Spot = (u32, u32);
@@ -30,12 +31,10 @@ pub struct Scenario {
 }
 
 impl Grid {
-    /// Reads the text of a `.map` file.
-    pub fn parse(text: &str) -> Self {
-        let rows: Vec<&str> = text.lines().skip(4).filter(|row| !row.is_empty()).collect();
-        let cost = |symbol| if matches!(symbol, b'.' | b'G' | b'S') { 1 } else { -1 };
-        let costs = rows.iter().flat_map(|row| row.bytes()).map(cost).collect();
-        Self { rows: rows.len() as u32, columns: rows[0].len() as u32, costs }
+    fn of(map: &Map) -> Self {
+        let (rows, columns) = (map.rows(), map.columns());
+        let cost = |place| map.cost((place / columns, place % columns).into()).map_or(-1, |_| 1);
+        Self { rows, columns, costs: (0..rows * columns).map(cost).collect() }
     }
 
     pub fn is_free(&self, (row, column): Spot) -> bool {
@@ -58,18 +57,6 @@ impl Grid {
     }
 }
 
-/// Reads the text of a `.scen` file: the file name of its map, and its trips.
-pub fn parse_trips(text: &str) -> (String, Vec<Trip>) {
-    let (mut map, mut trips) = ("", Vec::new());
-    for line in text.lines().skip(1).filter(|line| !line.trim().is_empty()) {
-        let words: Vec<&str> = line.split_ascii_whitespace().collect();
-        let spot = |x: usize| (words[x + 1].parse().unwrap(), words[x].parse().unwrap());
-        trips.push(Trip { start: spot(4), goal: spot(6), length: words[8].parse().ok() });
-        map = words[1];
-    }
-    (map.rsplit('/').next().unwrap().to_owned(), trips)
-}
-
 impl Scenario {
     /// Reads a `.scen` file, and the map beside it.
     pub fn read(path: &Path) -> Self {
@@ -77,8 +64,20 @@ impl Scenario {
             std::fs::read_to_string(path)
                 .unwrap_or_else(|error| panic!("{}: {error}", path.display()))
         };
-        let (map, trips) = parse_trips(&text(path));
-        let grid = Grid::parse(&text(&path.with_file_name(&map)));
+        let (scenario, spot) = (text(path), |cell: Cell| (cell.row, cell.column));
+        let rows: Vec<_> = moving_ai::trips(&scenario).map(|row| row.1.unwrap()).collect();
+        let trips = rows
+            .iter()
+            .map(|row| Trip {
+                start: spot(row.start),
+                goal: spot(row.goal),
+                length: Some(row.length),
+            })
+            .collect();
+        let map = rows[0].map.rsplit('/').next().unwrap();
+        let grid = Grid::of(
+            &moving_ai::map(&text(&path.with_file_name(map))).unwrap().build_map().unwrap(),
+        );
         Self { name: map.trim_end_matches(".map").to_owned(), grid, trips }
     }
 

@@ -3,8 +3,6 @@
 //! `cargo bench --bench solver [-- PART OF A NAME]`
 
 #[allow(dead_code)]
-#[path = "../../cli/commands/generate/generators.rs"]
-mod generators;
 mod peers;
 #[path = "../support/mod.rs"]
 mod support;
@@ -12,7 +10,7 @@ mod support;
 use std::hint::black_box;
 use std::time::Duration;
 
-use generators::{Draft, Random, Rules};
+use mazeway::generators::{Draft, Random, Rules};
 use mazeway::{Maze, Puzzle, Solver};
 use peers::{Answer, Blizzard, Falling, Weighted, World};
 use support::{Contender, name_filter, race, solvable};

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use mazeway::Move;
 
-use crate::generators::Draft;
+use mazeway::generators::Draft;
 
 /// A cell, and as much of the tick as matters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

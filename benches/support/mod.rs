@@ -5,7 +5,7 @@ mod race;
 use mazeway::{Maze, Solver};
 
 pub use self::race::{Contender, race};
-use crate::generators::{Draft, Random};
+use mazeway::generators::{Draft, Random};
 
 /// The first `count` mazes of seed 0 that have a route. A walled-in start would measure nothing.
 pub fn solvable(count: usize, draft: impl Fn(&mut Random) -> Draft) -> (Vec<Draft>, Vec<Maze>) {

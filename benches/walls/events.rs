@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use mazeway::{Cell, MazeBuilder, MovingWalls, Solver, TurnOrder};
 
-use crate::generators::{Draft, Random};
 use crate::grid::{Grid, UNREACHED};
 use crate::{compare, growth, guards, solve};
+use mazeway::generators::{Draft, Random};
 
 /// Breadth-first search with its route, given the tick at which each cell burns.
 fn flee(grid: &Grid, burns: &[u32], start: usize, goal: usize) -> Option<u64> {

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use mazeway::{Map, Maze, MazeBuilder, Move, MoveSet, MovingWalls, TurnOrder};
 
-use crate::generators::{Draft, Random};
 use crate::grid::Grid;
 use crate::{compare, growth, solve};
+use mazeway::generators::{Draft, Random};
 
 pub fn map(rows: u32, columns: u32, costs: Vec<i32>) -> Map {
     Maze::builder(rows, columns)

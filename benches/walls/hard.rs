@@ -4,9 +4,9 @@
 use mazeway::{Cell, Maze, MazeBuilder, Move, MovingWalls, TurnOrder};
 use serde_json::Value;
 
-use crate::generators::{Draft, Random};
 use crate::grid::Grid;
 use crate::{guards, peak, show, solve, support};
+use mazeway::generators::{Draft, Random};
 
 /// Reads as much of a request as the files in `tests/cases/slow` use.
 fn read(name: &str) -> (Maze, Option<u64>) {

@@ -4,8 +4,6 @@
 
 mod events;
 #[allow(dead_code, reason = "only the guards are generated here")]
-#[path = "../../cli/commands/generate/generators.rs"]
-mod generators;
 mod grid;
 mod guards;
 mod hard;

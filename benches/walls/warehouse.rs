@@ -4,9 +4,9 @@
 use foldhash::{HashMap, HashMapExt};
 use mazeway::{Cell, Map, MazeBuilder, Move, MovingWalls, Solver, TurnOrder};
 
-use crate::generators::Random;
 use crate::grid::Grid;
 use crate::{compare, growth, guards};
+use mazeway::generators::Random;
 
 const ROBOTS: usize = 1000;
 /// Each figure is the sum over this many trips among the same robots.
@@ -28,7 +28,7 @@ fn map() -> Map {
         return guards::map(164, 340, costs.collect());
     };
     let text = std::fs::read_to_string(path).unwrap();
-    let rows: Vec<&str> = text.lines().skip(4).filter(|row| !row.is_empty()).collect();
+    let rows = mazeway::moving_ai::drawing(&text, "").unwrap();
     let costs = rows.concat().bytes().map(|symbol| if symbol == b'.' { 1 } else { -1 }).collect();
     guards::map(rows.len() as u32, rows[0].len() as u32, costs)
 }

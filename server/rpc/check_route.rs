@@ -6,7 +6,7 @@ use crate::Move;
 use crate::proto::{self, CheckRouteRequest, CheckRouteResponse};
 use crate::server::metrics::Fate;
 use crate::server::schedule::supervisor::{Supervisor, Unanswered};
-use crate::solver::solve::check_route;
+use crate::solver::queries::check_route;
 
 pub(super) fn answer(
     request: CheckRouteRequest,

@@ -9,7 +9,7 @@ use crate::server::kept_maps::{CachedMap, preparation};
 use crate::server::metrics::Fate;
 use crate::server::schedule::supervisor::{Supervisor, Unanswered};
 use crate::server::transport::framing::oversized;
-use crate::solver::solve::nearest;
+use crate::solver::queries::nearest;
 use crate::{Maze, Route};
 
 /// A move of a route as a message, and again encoded.

@@ -5,7 +5,7 @@ use super::{Replies, Workspace};
 use crate::proto::{self, Error, SolveFieldRequest, SolveFieldResponse};
 use crate::server::metrics::Fate;
 use crate::server::schedule::supervisor::{Supervisor, Unanswered};
-use crate::solver::solve::solve_field;
+use crate::solver::queries::solve_field;
 
 /// An entry and its move in the model, as a message, and again encoded.
 const BYTES_PER_ENTRY: usize = 32;

@@ -12,7 +12,7 @@ use crate::SolveError;
 use crate::proto::{Error, Reason};
 use crate::server::call::Call;
 use crate::server::state::shutting_down;
-use crate::solver::meter::{Meter, Overseer};
+use crate::solver::search::{Meter, Overseer};
 
 /// What a unit of the solver's work takes, for a turn that is counted by the clock.
 const NANOSECONDS_PER_WORK: u64 = 16;

@@ -5,69 +5,41 @@
 //! turn is tried only where a wall rules out the equal way round. So a cell on a rib has one way on,
 //! and is passed without being queued.
 
-use super::bound::Metric;
-use super::divisor::Divisor;
-use super::grid_a_star::{MOST_CELLS, has_stronger_rival};
-use super::labels::{NOTES, dearer};
-use super::scratch::Arrays;
-use super::trail::{CLOSED, DIRECTION};
-use super::{Accelerator, Decision, Found, Scratch};
-use crate::solver::meter::Meter;
-use crate::solver::model::{DIRECTIONS, Features};
-use crate::solver::prepare::Stride;
-use crate::solver::{Cell, CornerRule, Maze, Move, SolveError};
+use super::decision::{Decision, Found};
+use super::grid_a_star::NO_MOVE;
+use crate::solver::model::{Cell, CornerRule, DIRECTIONS, Features, Maze, Move};
+use crate::solver::search::{
+    Arrays, BestFirst, Divisor, MOST_NODES, Meter, Next, Octile, Scratch, SolveError, UniformPrices,
+};
 
+pub(super) const HANDLES: Features = Features::of(&[Features::CORNER_RULE, Features::PRICES]);
 /// A rib is queued at every row or column that is a multiple of this. That keeps it from running
 /// far from the goal, and from running where a cheaper one has been.
 const SPACING: u32 = 32;
-/// The cells expanded between two reports to the meter, and the work of each.
-const ROUND: usize = 64;
 const WORK_PER_CELL: usize = 6;
 
-pub(super) struct JumpPoints;
+pub(super) fn suits(maze: &Maze) -> bool {
+    maze.map().cell_count() <= MOST_NODES
+}
 
-impl Accelerator for JumpPoints {
-    const HANDLES: Features = Features {
-        varied_costs: false,
-        move_cycle: false,
-        corner_rule: true,
-        move_weights: true,
-        moving_walls: false,
-        one_off_walls: false,
-        hold_goal: false,
-        keys: false,
-        exits: false,
-        portals: false,
+pub(super) fn search(
+    maze: &Maze,
+    with_route: bool,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
+    let (Some(uniform), &[goal]) = (UniformPrices::of(maze.map()), maze.goals()) else {
+        return Ok(Decision::Declined);
     };
-
-    fn suits(maze: &Maze) -> bool {
-        maze.map().cell_count() <= MOST_CELLS && !has_stronger_rival(maze)
-    }
-
-    fn search(
-        maze: &Maze,
-        with_route: bool,
-        scratch: &mut Scratch,
-        meter: &mut Meter,
-    ) -> Result<Decision, SolveError> {
-        let (Some(stride), &[goal]) = (Stride::of(maze.map()), maze.goals()) else {
-            return Ok(Decision::Declined);
-        };
-        // The engines that come next need less memory where the search is small.
-        let found = meter.within(u64::MAX, |meter| {
-            let arrays = scratch.arrays();
-            match (stride.has_diagonals, maze.corner_rule()) {
-                (false, _) => explore::<FOUR>(maze, goal, with_route, arrays, meter),
-                (true, CornerRule::AvoidFixedWalls) => {
-                    explore::<AVOIDING>(maze, goal, with_route, arrays, meter)
-                }
-                (true, CornerRule::Cut | CornerRule::NoSqueeze) => {
-                    explore::<BRUSHING>(maze, goal, with_route, arrays, meter)
-                }
-            }
-        })?;
-        Ok(found.map_or(Decision::Declined, Decision::Answered))
-    }
+    let explore = match (uniform.has_diagonals, maze.corner_rule()) {
+        (false, _) => explore::<FOUR>,
+        (true, CornerRule::AvoidFixedWalls) => explore::<AVOIDING>,
+        (true, CornerRule::Cut | CornerRule::NoSqueeze) => explore::<BRUSHING>,
+    };
+    // It declines for want of memory, since the general search needs less where few cells matter.
+    meter
+        .within(u64::MAX, |meter| explore(maze, goal, with_route, scratch.arrays(), meter))
+        .map(Decision::from)
 }
 
 /// Four moves; eight that keep clear of walls; eight that may brush past them.
@@ -172,41 +144,32 @@ fn explore<const KIND: u8>(
 ) -> Result<Option<Found>, SolveError> {
     let map = maze.map();
     let (cells, cost) = (map.cell_count(), map.terrain().dearest);
-    let prices = DIRECTIONS.map(|step| u64::from(map.move_weights().of(step) * cost));
+    let prices = DIRECTIONS.map(|step| u64::from(map.paid_weights().of(step) * cost));
     let dearest = prices[if KIND == FOUR { 0 } else { 7 }];
     meter.reserve(cells * (1 + size_of::<u64>()))?;
-    let (labels, top) = labels.begin(cells, 2 * cells as u64 * dearest);
-    let (open, offsets, metric) = (map.open_moves(), map.grid().offsets(), Metric::of(map));
+    let labels = labels.begin(cells, 2 * cells as u64 * dearest);
+    let (open, offsets, octile) = (map.open_moves(), map.grid().offsets(), Octile::of(map));
     let (columns, rows_in) = (map.columns(), Divisor::new(map.columns()));
     let bound = |row: u32, column: u32| {
-        metric.across((row.abs_diff(goal.row), column.abs_diff(goal.column)))
+        octile.across((row.abs_diff(goal.row), column.abs_diff(goal.column)))
     };
 
     let [start, end] = [maze.start(), goal].map(|cell| map.index(cell) as u32);
-    queue.reset(bound(maze.start().row, maze.start().column), 8 * dearest, false);
-    queue.push(queue.key(), start);
-    labels[start as usize] = top.label(0);
-    let mut expanded = 0;
-    loop {
-        let Some(place) = queue.pop() else { return Ok(None) };
-        let label = labels[place as usize];
+    let left = bound(maze.start().row, maze.start().column);
+    queue.reset(left, 8 * dearest, false);
+    let mut search = BestFirst::new(labels, queue);
+    search.open(start, 0, NO_MOVE, left);
+    let found = search.run(WORK_PER_CELL, meter, #[inline(always)] |search, settled, _| {
+        let place = settled.node;
         if place == end {
-            break;
-        } else if label & CLOSED != 0 {
-            continue;
-        }
-        labels[place as usize] = label | CLOSED;
-        expanded += 1;
-        if expanded % ROUND == 0 {
-            meter.spend(ROUND * WORK_PER_CELL)?;
-            queue.charge(meter)?;
+            return Ok(Next::Stop);
         }
         let (row, here) = (rows_in.divide(place), open[place as usize]);
         let column = place - row * columns;
         let directions = if place == start {
             here
         } else {
-            let came = (label & DIRECTION) as usize;
+            let came = usize::from(settled.note) % 8;
             let before = open[place.wrapping_sub(offsets[came]) as usize];
             match came {
                 0 => onward::<KIND>(DIRECTIONS[0], before, here),
@@ -238,13 +201,11 @@ fn explore<const KIND: u8>(
                     }
                 {
                     let next = place.wrapping_add(offset.wrapping_mul(steps));
-                    let offer = dearer(label, prices[$direction] * u64::from(steps));
-                    if offer > labels[next as usize] {
-                        labels[next as usize] = offer | $direction;
+                    let cost = settled.cost + prices[$direction] * u64::from(steps);
+                    search.offer(next, cost, $direction, || {
                         let row = row.wrapping_add_signed(down * steps as i32);
-                        let column = column.wrapping_add_signed(right * steps as i32);
-                        queue.push(top.cost(offer) + bound(row, column), next);
-                    }
+                        bound(row, column.wrapping_add_signed(right * steps as i32))
+                    });
                 }
             )*};
         }
@@ -252,18 +213,20 @@ fn explore<const KIND: u8>(
         if KIND != FOUR {
             try_each!(4 5 6 7);
         }
-    }
+        Ok(Next::Continue)
+    })?;
+    let Some(found) = found else { return Ok(None) };
 
     // Back along each jump, as far as a cell whose label accounts for the cost.
-    let (mut moves, mut place, mut cost, mut direction) = (Vec::new(), end, queue.key(), 0);
+    let (mut moves, mut place, mut cost, mut direction) = (Vec::new(), end, found.cost, 0);
     while with_route && place != start {
-        if labels[place as usize] & !NOTES == top.label(cost) {
-            direction = (labels[place as usize] & DIRECTION) as usize;
+        if let Some((_, note)) = search.labels.get(place).filter(|label| label.0 == cost) {
+            direction = usize::from(note);
         }
         meter.make_room(&mut moves, 1)?;
         moves.push(DIRECTIONS[direction]);
         (place, cost) = (place.wrapping_sub(offsets[direction]), cost - prices[direction]);
     }
     moves.reverse();
-    Ok(Some(Found { cost: queue.key(), moves }))
+    Ok(Some(Found { cost: found.cost, moves }))
 }

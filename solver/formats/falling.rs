@@ -2,8 +2,9 @@
 
 use super::lines::Lines;
 use super::{JudgeBounds, Puzzle, TextError, TextFormat, plain};
-use crate::solver::model::{Bitmap, STRIP, WallGroup};
-use crate::solver::{Cell, Map, Maze, MazeError, MoveSet, TurnOrder};
+use crate::solver::model::{
+    Bitmap, Cell, Map, Maze, MazeError, MoveSet, STRIP, TurnOrder, WallGroup,
+};
 
 /// Of the judge's boards.
 const SIDE: u32 = JudgeBounds::FALLING.max_side;

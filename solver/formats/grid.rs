@@ -4,7 +4,7 @@ use super::lines::{Line, Lines, delimiters, is_mark, is_separator};
 use super::spelling::{Spelling, literal_fault};
 use super::surroundings::{Extent, says_size};
 use super::{Puzzle, TextError, TextErrorKind, TextFormat, falling, lookalikes};
-use crate::solver::Maze;
+use crate::solver::model::Maze;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {

@@ -4,7 +4,7 @@ use super::error::Quoted;
 use super::lines::{Line, Lines, Token, delimiters};
 use super::surroundings::{has_word, is_row_of_numbers, is_row_of_symbols};
 use super::{Puzzle, TextError, TextErrorKind, TextFormat, plain};
-use crate::solver::{Maze, Move, MoveSet};
+use crate::solver::model::{Maze, Move, MoveSet};
 
 const MOVE_CYCLE: &[MoveSet] = &[
     MoveSet::of(&[Move::Up, Move::Down]),

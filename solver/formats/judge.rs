@@ -1,7 +1,7 @@
 //! What the two contests' judges expect, and what they promise about their mazes.
 
 use super::TextFormat;
-use crate::solver::{Cell, Maze};
+use crate::solver::model::{Cell, Maze};
 
 /// What a judge expects for a maze that came in `format`, or as data if that is `None`: 1 or 0 for
 /// a falling board, and otherwise the cost or -1. `cost` is `None` where there is no route.

@@ -5,6 +5,8 @@
 
 mod error;
 mod falling;
+#[doc(hidden)]
+pub mod generators;
 mod grid;
 mod impact;
 mod judge;
@@ -22,7 +24,8 @@ pub use self::error::{TextError, TextErrorKind};
 use self::grid::{Grid, Wanted};
 pub use self::judge::{JudgeBounds, JudgeBoundsError, judge_answer};
 use self::lines::Lines;
-use super::{Maze, Outcome};
+use crate::solver::model::Maze;
+use crate::solver::queries::Outcome;
 
 /// The text format that a [`Puzzle`] was written in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::solver::Maze;
+use crate::solver::model::Maze;
 
 const BYTES: u64 = 0x0101_0101_0101_0101;
 

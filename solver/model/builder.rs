@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::map_draft::MapDraft;
 use super::maze::Trip;
 use super::{
-    Cell, CornerRule, FieldDirection, FieldQuery, Keys, Map, Maze, MazeError, MoveSet, MoveWeights,
-    MovingWalls, Tile, TurnOrder, WallGroup, Walls, drawing,
+    Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Keys, Map, Maze, MazeError, MoveSet,
+    MoveWeights, MovingWalls, Tile, TurnOrder, WallGroup, Walls, drawing,
 };
 
 /// Collects the parts of a [`Maze`]. A start and a goal are required, unless the map marks them.
@@ -70,6 +70,12 @@ impl MazeBuilder {
     /// What each kind of move pays, as a multiple of its cell's cost. By default each pays it once.
     pub fn move_weights(mut self, move_weights: MoveWeights) -> Self {
         self.draft.move_weights = Some(move_weights);
+        self
+    }
+
+    /// Which cells a move pays for. By default, the one that it enters.
+    pub fn cost_rule(mut self, cost_rule: CostRule) -> Self {
+        self.draft.cost_rule = Some(cost_rule);
         self
     }
 

@@ -37,6 +37,7 @@ impl Map {
             all_moves: _,
             corner_rule,
             move_weights,
+            cost_rule,
             marks,
             fixtures,
             open_moves: _,
@@ -46,9 +47,9 @@ impl Map {
             (*move_weights, marks);
         let cell = |cell: &Cell| [cell.row, cell.column];
         let mut feed = Feed { bytes: Vec::new(), hash };
-        feed.list(&[*rows, *columns, *corner_rule as u32, straight, diagonal, stay], |&number| {
-            [number]
-        });
+        let rules = [*corner_rule as u32, *cost_rule as u32, straight, diagonal, stay];
+        feed.list(&[*rows, *columns], |&number| [number]);
+        feed.list(&rules, |&number| [number]);
         feed.list(costs, |&cost| [cost as u32]);
         feed.list(move_cycle, |moves| [moves.bits().into()]);
         feed.list(starts, cell);

@@ -104,7 +104,7 @@ pub enum MazeError {
     SeveralStarts { first: Cell, second: Cell },
     /// A move could pay more than 2³¹−1.
     #[error(
-        "move_weights: the largest weight, {weight}, times the dearest cell, {cost}, is more than {}",
+        "move_weights: the largest weight, {weight}, times the most that a move pays for its cells, {cost}, is more than {}",
         i32::MAX
     )]
     #[non_exhaustive]

@@ -4,108 +4,94 @@ use super::map::MapParts;
 use super::maze::Trip;
 use super::{Maze, MoveWeights};
 
-/// A set of the model's optional rules.
-///
-/// It has no default on purpose. Each engine writes out the set that it handles, so a new field
-/// here does not compile until every engine has said yes or no to it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Features {
-    /// Free cells differ in cost.
-    pub varied_costs: bool,
-    /// The move cycle has several entries.
-    pub move_cycle: bool,
-    /// The corner rule forbids some move.
-    pub corner_rule: bool,
-    /// Some move of the cycle has a weight other than 1.
-    pub move_weights: bool,
-    pub moving_walls: bool,
-    /// Some group begins late, ends, or drifts only once.
-    pub one_off_walls: bool,
-    /// A goal must be held, and there are walls that could matter to that.
-    pub hold_goal: bool,
-    /// Some cell gives or needs keys.
-    pub keys: bool,
-    pub exits: bool,
-    pub portals: bool,
-}
+/// A set of the model's optional rules. Each engine names those that it obeys, so it is never given
+/// a maze with a rule that was added later.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Features(u16);
 
 impl Features {
-    /// Whether each of these is among `handled`.
-    #[inline(always)]
-    pub fn are_within(self, handled: Self) -> bool {
-        self.bits() & !handled.bits() == 0
+    /// Free cells differ in cost.
+    pub const VARIED_COSTS: Self = Self(1);
+    /// The move cycle has several entries.
+    pub const MOVE_CYCLE: Self = Self(1 << 1);
+    /// The corner rule forbids some move.
+    pub const CORNER_RULE: Self = Self(1 << 2);
+    /// Some move pays other than the cost of the cell that it enters.
+    pub const PRICES: Self = Self(1 << 3);
+    /// There are wall groups, and all of them stand still throughout the trip.
+    pub const STANDING_WALLS: Self = Self(1 << 4);
+    /// Some wall group moves, begins or ends.
+    pub const MOVING_WALLS: Self = Self(1 << 5);
+    /// A goal must be held, among walls that move.
+    pub const HOLD_GOAL: Self = Self(1 << 6);
+    /// Some cell gives or needs keys.
+    pub const KEYS: Self = Self(1 << 7);
+    pub const EXITS: Self = Self(1 << 8);
+    pub const PORTALS: Self = Self(1 << 9);
+
+    /// The rules under which a walker's moves depend only on its cell and the phase of the cycle.
+    pub const STILL: Self = Self::of(&[
+        Self::VARIED_COSTS,
+        Self::MOVE_CYCLE,
+        Self::CORNER_RULE,
+        Self::PRICES,
+        Self::STANDING_WALLS,
+        Self::EXITS,
+        Self::PORTALS,
+    ]);
+    /// The rules that add no move to those of the map, and make none cheaper. Under these, a cost on
+    /// the map alone is a lower bound.
+    pub const BOUNDED_BY_MAP: Self =
+        Self::of(&[Self::STILL, Self::MOVING_WALLS, Self::HOLD_GOAL, Self::KEYS]);
+
+    pub const fn of(sets: &[Self]) -> Self {
+        match sets {
+            [] => Self(0),
+            [first, rest @ ..] => Self(first.0 | Self::of(rest).0),
+        }
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     #[inline(always)]
-    fn bits(self) -> u32 {
-        let Self {
-            varied_costs,
-            move_cycle,
-            corner_rule,
-            move_weights,
-            moving_walls,
-            one_off_walls,
-            hold_goal,
-            keys,
-            exits,
-            portals,
-        } = self;
-        let flags = [
-            varied_costs,
-            move_cycle,
-            corner_rule,
-            move_weights,
-            moving_walls,
-            one_off_walls,
-            hold_goal,
-            keys,
-            exits,
-            portals,
-        ];
-        flags.into_iter().fold(0, |bits, flag| bits << 1 | u32::from(flag))
+    pub fn are_within(self, handled: Self) -> bool {
+        self.0 & !handled.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn contain(self, other: Self) -> bool {
+        other.are_within(self)
+    }
+
+    #[inline(always)]
+    fn when(self, is_used: bool) -> u16 {
+        if is_used { self.0 } else { 0 }
     }
 }
 
 impl Maze {
     #[inline(always)]
     pub(crate) fn features(&self) -> Features {
-        // Every field is named, so that a new one does not compile until it is accounted for.
-        let MapParts {
-            rows: _,
-            columns: _,
-            costs: _,
-            terrain,
-            move_cycle,
-            all_moves,
-            corner_rule: _,
-            move_weights,
-            marks: _,
-            fixtures,
-            open_moves: _,
-            outliers: _,
-        } = &*self.map.parts;
-        let Trip {
-            start: _,
-            goals: _,
-            start_tick: _,
-            keys_held: _,
-            hold_goal,
-            walls,
-            turn_order: _,
-        } = &self.trip;
-        let fixtures = fixtures.as_deref();
-        Features {
-            varied_costs: terrain.equal_cost().is_none(),
-            move_cycle: move_cycle.len() > 1,
-            corner_rule: !self.map.corner_bound_moves().is_empty(),
-            move_weights: *move_weights != MoveWeights::default()
-                && move_weights.range(*all_moves) != (1, 1),
-            moving_walls: !walls.groups.is_empty(),
-            one_off_walls: walls.have_one_off_group,
-            hold_goal: *hold_goal && !walls.groups.is_empty(),
-            keys: fixtures.is_some_and(|fixtures| !fixtures.key_cells.is_empty()),
-            exits: fixtures.is_some_and(|fixtures| fixtures.has_exits),
-            portals: fixtures.is_some_and(|fixtures| !fixtures.portals.is_empty()),
-        }
+        let MapParts { terrain, move_cycle, all_moves, fixtures, .. } = &*self.map.parts;
+        let Trip { hold_goal, walls, .. } = &self.trip;
+        let (weights, fixtures) = (self.map.paid_weights(), fixtures.as_deref());
+        let is_weighted = weights != MoveWeights::default() && weights.range(*all_moves) != (1, 1);
+        let walls_move = !self.walls_stand_still();
+        Features(
+            Features::VARIED_COSTS.when(terrain.equal_cost().is_none())
+                | Features::MOVE_CYCLE.when(move_cycle.len() > 1)
+                | Features::CORNER_RULE.when(!self.map.corner_bound_moves().is_empty())
+                | Features::PRICES.when(is_weighted)
+                | Features::STANDING_WALLS.when(!walls_move && !walls.groups.is_empty())
+                | Features::MOVING_WALLS.when(walls_move)
+                | Features::HOLD_GOAL.when(*hold_goal && walls_move)
+                | fixtures.map_or(0, |fixtures| {
+                    Features::KEYS.when(!fixtures.key_cells.is_empty())
+                        | Features::EXITS.when(fixtures.has_exits)
+                        | Features::PORTALS.when(!fixtures.portals.is_empty())
+                }),
+        )
     }
 }

@@ -26,23 +26,10 @@ pub struct FieldQuery {
 
 impl FieldQuery {
     pub(crate) fn new(maze: Maze, direction: FieldDirection) -> Result<Self, MazeError> {
-        // Every rule is named, so that a new one is refused here or taught to the flood.
-        let Features {
-            moving_walls,
-            keys,
-            move_cycle,
-            varied_costs: _,
-            corner_rule: _,
-            move_weights: _,
-            one_off_walls: _,
-            hold_goal: _,
-            exits: _,
-            portals: _,
-        } = maze.features();
         let refusals = [
-            (moving_walls, "moving_walls", "moving walls"),
-            (keys, "tiles", "cells that give or need keys"),
-            (move_cycle, "move_cycle", "a move cycle of several entries"),
+            (maze.has_moving_walls(), "moving_walls", "moving walls"),
+            (maze.features().contain(Features::KEYS), "tiles", "cells that give or need keys"),
+            (maze.move_cycle().len() > 1, "move_cycle", "a move cycle of several entries"),
         ];
         match refusals.into_iter().find(|refusal| refusal.0 && direction == FieldDirection::ToGoals)
         {

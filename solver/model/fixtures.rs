@@ -36,6 +36,12 @@ pub(crate) struct Fixtures {
 }
 
 impl Fixtures {
+    /// That of the cell at `place`, row by row.
+    #[inline(always)]
+    pub fn at(&self, place: usize) -> &Fixture {
+        &self.kinds[self.numbers[place] as usize]
+    }
+
     pub fn names(&self, keys: Keys) -> impl Iterator<Item = &str> {
         let names = self.key_names.iter().enumerate();
         names.filter(move |(bit, _)| keys >> bit & 1 == 1).map(|(_, name)| name.as_str())

@@ -1,5 +1,6 @@
 //! A map: all of a maze that stays the same from one trip to the next.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
@@ -7,9 +8,9 @@ use super::fixtures::heap_bytes;
 use super::outliers::Outliers;
 use super::timeline::split_tick;
 use super::{
-    Area, Cell, CornerRule, Fixture, Fixtures, Keys, MazeBuilder, MoveSet, MoveWeights, Terrain,
+    Area, Cell, CornerRule, CostRule, Fixture, Fixtures, Keys, MazeBuilder, MoveSet, MoveWeights,
+    Terrain,
 };
-use crate::solver::prepare::Prepared;
 
 /// A grid and the rules of moving through it, with no moving walls and no trip.
 ///
@@ -29,7 +30,14 @@ use crate::solver::prepare::Prepared;
 #[derive(Debug, Clone)]
 pub struct Map {
     pub(super) parts: Arc<MapParts>,
-    prepared: Option<Arc<Prepared>>,
+    attachment: Option<Arc<dyn Attachment>>,
+}
+
+/// What others have worked out from a map, and keep with it. It changes none of the map's rules.
+pub(crate) trait Attachment:
+    Any + Send + Sync + std::fmt::Debug + std::panic::RefUnwindSafe
+{
+    fn bytes(&self) -> usize;
 }
 
 #[derive(Debug)]
@@ -44,6 +52,7 @@ pub(super) struct MapParts {
     pub all_moves: MoveSet,
     pub corner_rule: CornerRule,
     pub move_weights: MoveWeights,
+    pub cost_rule: CostRule,
     pub marks: Marks,
     pub fixtures: Option<Box<Fixtures>>,
     pub open_moves: OnceLock<Box<[u8]>>,
@@ -60,16 +69,16 @@ pub(super) struct Marks {
 impl Map {
     #[inline]
     pub(super) fn new(parts: MapParts) -> Self {
-        Self { parts: Arc::new(parts), prepared: None }
+        Self { parts: Arc::new(parts), attachment: None }
     }
 
-    pub(crate) fn with_prepared(&self, prepared: Prepared) -> Self {
-        Self { parts: self.parts.clone(), prepared: Some(Arc::new(prepared)) }
+    pub(crate) fn with_attachment(&self, attachment: impl Attachment) -> Self {
+        Self { parts: self.parts.clone(), attachment: Some(Arc::new(attachment)) }
     }
 
     #[inline]
-    pub(crate) fn prepared(&self) -> Option<&Prepared> {
-        self.prepared.as_deref()
+    pub(crate) fn attachment(&self) -> Option<&dyn Attachment> {
+        self.attachment.as_deref()
     }
 
     /// Begins a maze on this map. Nothing of the grid is copied.
@@ -116,6 +125,23 @@ impl Map {
         self.parts.move_weights
     }
 
+    /// Which cells a move pays for.
+    #[inline]
+    pub fn cost_rule(&self) -> CostRule {
+        self.parts.cost_rule
+    }
+
+    /// What each kind of move pays among cells that all cost 1.
+    #[inline]
+    pub(crate) fn paid_weights(&self) -> MoveWeights {
+        self.move_weights().times(self.cost_rule().cells_paid())
+    }
+
+    #[inline]
+    pub(crate) fn has_portals(&self) -> bool {
+        self.fixtures().is_some_and(|fixtures| !fixtures.portals.is_empty())
+    }
+
     /// The moves that `cell` lets a walker make from it: all nine, unless a tile says otherwise.
     pub fn exits(&self, cell: Cell) -> MoveSet {
         self.fixture(cell).exits
@@ -148,9 +174,7 @@ impl Map {
     #[inline]
     pub(crate) fn fixture(&self, cell: Cell) -> &Fixture {
         match self.fixtures() {
-            Some(fixtures) if self.contains(cell) => {
-                &fixtures.kinds[fixtures.numbers[self.index(cell)] as usize]
-            }
+            Some(fixtures) if self.contains(cell) => fixtures.at(self.index(cell)),
             _ => &Fixture::NONE,
         }
     }
@@ -159,7 +183,7 @@ impl Map {
     #[inline]
     pub(crate) fn price_range(&self) -> (u64, u64) {
         let (terrain, (lightest, heaviest)) =
-            (self.terrain(), self.move_weights().range(self.all_moves()));
+            (self.terrain(), self.paid_weights().range(self.all_moves()));
         (
             u64::from(lightest) * u64::from(terrain.cheapest),
             u64::from(heaviest) * u64::from(terrain.dearest),
@@ -178,7 +202,7 @@ impl Map {
             + heap_bytes(&marks.starts)
             + heap_bytes(&marks.goals)
             + fixtures.as_ref().map_or(0, |fixtures| fixtures.bytes())
- + self.prepared().map_or(0, Prepared::bytes)
+            + self.attachment().map_or(0, Attachment::bytes)
     }
 
     #[inline]

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::map::{MapParts, Marks};
 use super::tiling::Tiling;
 use super::{
-    Area, CornerRule, Map, Maze, MazeError, MoveSet, MoveWeights, MovingWalls, Terrain, Tile,
-    drawing,
+    Area, CornerRule, CostRule, Map, Maze, MazeError, MoveSet, MoveWeights, MovingWalls, Terrain,
+    Tile, drawing,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -19,12 +19,22 @@ pub(super) struct MapDraft {
     pub drawing: Vec<String>,
     pub tiles: Vec<Tile>,
     pub move_weights: Option<MoveWeights>,
+    pub cost_rule: Option<CostRule>,
 }
 
 impl MapDraft {
     pub fn first_field_set(&self) -> Option<&'static str> {
-        let Self { rows, columns, costs, move_cycle, corner_rule, drawing, tiles, move_weights } =
-            self;
+        let Self {
+            rows,
+            columns,
+            costs,
+            move_cycle,
+            corner_rule,
+            drawing,
+            tiles,
+            move_weights,
+            cost_rule,
+        } = self;
         let fields = [
             ("rows", *rows != 0),
             ("columns", *columns != 0),
@@ -34,6 +44,7 @@ impl MapDraft {
             ("drawing", !drawing.is_empty()),
             ("tiles", !tiles.is_empty()),
             ("move_weights", move_weights.is_some()),
+            ("cost_rule", cost_rule.is_some()),
         ];
         fields.into_iter().find(|field| field.1).map(|field| field.0)
     }
@@ -53,7 +64,9 @@ impl MapDraft {
         }
 
         let move_weights = self.move_weights.unwrap_or_default();
-        let (weight, cost) = (move_weights.range(MoveSet::ALL_NINE).1, terrain.dearest);
+        let cost_rule = self.cost_rule.unwrap_or_default();
+        let (weight, cost) =
+            (move_weights.range(MoveSet::ALL_NINE).1, terrain.dearest * cost_rule.cells_paid());
         if u64::from(weight) * u64::from(cost) > i32::MAX as u64 {
             return Err(MazeError::PriceTooHigh { weight, cost });
         }
@@ -74,6 +87,7 @@ impl MapDraft {
             move_cycle,
             corner_rule: self.corner_rule.unwrap_or_default(),
             move_weights,
+            cost_rule,
             marks,
             fixtures,
             open_moves: Default::default(),

@@ -179,7 +179,11 @@ impl Maze {
 
     /// Whether some group covers the same cells at every tick of the trip.
     pub(crate) fn has_standing_walls(&self) -> bool {
-        self.wall_groups().iter().any(|group| group.is_fixed_from(self.start_tick().into()))
+        self.standing_groups().next().is_some()
+    }
+
+    pub(crate) fn standing_groups(&self) -> impl Iterator<Item = &WallGroup> {
+        self.wall_groups().iter().filter(|group| group.is_fixed_from(self.start_tick().into()))
     }
 
     /// Whether each moving wall, if there is any, covers the same cells throughout the trip.
@@ -199,9 +203,9 @@ impl Maze {
         Self { map: self.map.clone(), trip: Trip { hold_goal: false, ..self.trip.clone() } }
     }
 
-    /// Makes `goal` the only one.
-    pub(crate) fn set_goal(&mut self, goal: Cell) {
-        self.trip.goals = vec![goal];
+    /// `goals` are in order, and not empty.
+    pub(crate) fn set_goals(&mut self, goals: Vec<Cell>) {
+        self.trip.goals = goals;
     }
 
     #[inline]

@@ -35,7 +35,7 @@ impl Map {
     #[inline]
     pub(crate) fn travel_prices(&self) -> (u64, u64) {
         let moves = self.all_moves().without(MoveSet::of(&[Move::Stay]));
-        let (terrain, (lightest, heaviest)) = (self.terrain(), self.move_weights().range(moves));
+        let (terrain, (lightest, heaviest)) = (self.terrain(), self.paid_weights().range(moves));
         (
             u64::from(lightest.min(heaviest)) * u64::from(terrain.cheapest),
             u64::from(heaviest) * u64::from(terrain.dearest),

@@ -48,7 +48,7 @@ impl Map {
     /// The most that a move other than a stay pays for a cell of `cost`.
     #[inline]
     pub(crate) fn dearest_price_of(&self, cost: u32) -> u32 {
-        self.move_weights().range(self.all_moves().without(MoveSet::of(&[Move::Stay]))).1 * cost
+        self.paid_weights().range(self.all_moves().without(MoveSet::of(&[Move::Stay]))).1 * cost
     }
 
     /// The price to size a queue for: the dearest, leaving out outliers if they are rare.

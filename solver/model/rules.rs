@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use super::{Cell, Keys, Map, Maze, Move, MoveSet, Placement, Violation, WallGroup};
+use super::{Cell, CostRule, Keys, Map, Maze, Move, MoveSet, Placement, Violation, WallGroup};
 
 /// How the walker meets moving walls.
 ///
@@ -114,7 +114,8 @@ impl Map {
                 });
             }
         }
-        Ok((to, cost * self.move_weights().of(step)))
+        let left = if self.cost_rule() == CostRule::BothCells { self.cost(from) } else { None };
+        Ok((to, (cost + left.unwrap_or(0)) * self.move_weights().of(step)))
     }
 
     /// Where a walker with `keys`, whose `step` has entered `cell`, comes to stand.
@@ -126,22 +127,6 @@ impl Map {
             Some(far_end) if is_locked(far_end) => Err(Violation::FarEndLocked(cell, far_end)),
             far_end => Ok(far_end.unwrap_or(cell)),
         }
-    }
-
-    /// Where `step` ends and what it pays, for a walker that holds `keys` and meets no moving wall.
-    #[inline(always)]
-    pub(crate) fn step_holding(&self, keys: Keys, from: Cell, step: Move) -> Option<(Cell, u32)> {
-        let (entered, price) = self.enter(from, step).ok()?;
-        Some((
-            if self.fixtures().is_some() { self.land(entered, step, keys).ok()? } else { entered },
-            price,
-        ))
-    }
-
-    /// The same for a walker that holds every key.
-    #[inline(always)]
-    pub(crate) fn step(&self, from: Cell, step: Move) -> Option<(Cell, u32)> {
-        self.step_holding(Keys::MAX, from, step)
     }
 }
 
@@ -155,7 +140,7 @@ impl Maze {
     /// The successor function: the state to which `step` leads, and what it pays.
     #[inline(always)]
     pub(crate) fn step(&self, from: State, step: Move) -> Result<(State, u32), Violation> {
-        self.step_compiled_for::<false>(from, step)
+        self.make::<true, true>(from, step)
     }
 
     /// Whether it has no moving walls, exits, keys or portals.
@@ -164,9 +149,9 @@ impl Maze {
         !self.has_moving_walls() && self.map.fixtures().is_none()
     }
 
-    /// With `BARE`, it leaves out the code that a [bare](Self::is_bare) maze never needs.
+    /// [`Self::step`], as if there were no moving `WALLS`, or no keys, doors and portals (`FIXTURES`).
     #[inline(always)]
-    pub(crate) fn step_compiled_for<const BARE: bool>(
+    pub(crate) fn make<const WALLS: bool, const FIXTURES: bool>(
         &self,
         from: State,
         step: Move,
@@ -176,13 +161,13 @@ impl Maze {
             return Err(Violation::NotInCycle(allowed));
         }
         let (entered, price) = self.map.enter(from.cell, step)?;
-        if !BARE && self.has_moving_walls() {
+        if WALLS && self.has_moving_walls() {
             self.meet_moving_walls(entered, step, from.tick)?;
         }
         let next = State { cell: entered, tick: from.tick + 1, keys: from.keys };
         Ok((
-            if !BARE && self.map.fixtures().is_some() {
-                self.meet_fixtures(next, step)?
+            if FIXTURES && self.map.fixtures().is_some() {
+                self.meet_fixtures::<WALLS>(next, step)?
             } else {
                 next
             },
@@ -191,13 +176,14 @@ impl Maze {
     }
 
     /// What doors, portals and keys make of a walker whose `step` has just entered a cell.
-    fn meet_fixtures(
+    #[inline(always)]
+    fn meet_fixtures<const WALLS: bool>(
         &self,
         State { cell: entered, tick, keys }: State,
         step: Move,
     ) -> Result<State, Violation> {
         let cell = self.map.land(entered, step, keys)?;
-        if cell != entered && self.is_covered(cell, tick) {
+        if WALLS && cell != entered && self.is_covered(cell, tick) {
             return Err(Violation::FarEndCovered(entered, cell));
         }
         Ok(State { cell, tick, keys: keys | self.map.fixture(cell).gives })

@@ -2,6 +2,24 @@
 
 use super::{Move, MoveSet};
 
+/// Which cells a move pays for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum CostRule {
+    /// The cell that it enters.
+    #[default]
+    EnteredCell,
+    /// The cell that it leaves and the cell that it enters, so a stay pays for its cell twice.
+    BothCells,
+}
+
+impl CostRule {
+    #[inline]
+    pub(crate) fn cells_paid(self) -> u32 {
+        1 + u32::from(self == Self::BothCells)
+    }
+}
+
 /// A move pays its weight times the cost of the cell that it enters. By default each weight is 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -29,6 +47,13 @@ impl MoveWeights {
         // With no branch, since a route's next move is hard to predict.
         const KINDS: [usize; 9] = [0, 1, 1, 1, 1, 2, 2, 2, 2];
         [self.stay, self.straight, self.diagonal][KINDS[step as usize]]
+    }
+
+    #[inline]
+    pub(crate) fn times(self, factor: u32) -> Self {
+        let [straight, diagonal, stay] =
+            [self.straight, self.diagonal, self.stay].map(|weight| weight.saturating_mul(factor));
+        Self { straight, diagonal, stay }
     }
 
     /// The least and the greatest weight among `moves`.

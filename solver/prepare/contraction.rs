@@ -6,12 +6,8 @@
 //! that stayed. Between any two corners, some cheapest route then climbs, crosses the core and
 //! descends. That holds wherever the work stops, and a missed witness only adds a needless shortcut.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use super::edge::Edge;
-use crate::solver::SolveError;
-use crate::solver::meter::Meter;
+use super::edge::SubgoalEdge;
+use crate::solver::search::{BestFirst, Costs, Heap, Meter, Next, SolveError};
 
 /// Corners with at most so many edges go first. Those with more than the last stay in the core.
 const DEGREES: [usize; 7] = [2, 3, 4, 6, 9, 14, 24];
@@ -25,7 +21,7 @@ pub(super) const DIRECT: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct Link {
-    pub edge: Edge,
+    pub edge: SubgoalEdge,
     /// The corner by which it goes, or [`DIRECT`].
     pub via: u32,
 }
@@ -47,7 +43,7 @@ impl Hierarchy {
     /// With every corner in the core. `edges` gives those of a corner, sorted by `to`.
     pub fn flat<'a>(
         corners: usize,
-        edges: impl Fn(u32) -> &'a [Edge],
+        edges: impl Fn(u32) -> &'a [SubgoalEdge],
         prices: [u64; 2],
         most_moves: usize,
         meter: &mut Meter,
@@ -58,8 +54,9 @@ impl Hierarchy {
             meter.spend(1 + own.len() / 2)?;
             meter.reserve((1 + own.len()) * size_of::<Link>())?;
             // A corner that is seen only one way is reached as cheaply through others.
-            let is_mutual =
-                |edge: &&Edge| edges(edge.to).binary_search_by_key(&corner, |back| back.to).is_ok();
+            let is_mutual = |edge: &&SubgoalEdge| {
+                edges(edge.to).binary_search_by_key(&corner, |back| back.to).is_ok()
+            };
             links.reserve_exact(own.len());
             links.extend(own.iter().filter(is_mutual).map(|&edge| Link { edge, via: DIRECT }));
         }
@@ -88,7 +85,7 @@ impl Hierarchy {
                 let is_due = (tried[place]..round).contains(&changed[place]);
                 if is_due && self.links[place].len() <= degree {
                     tried[place] = round;
-                    if self.find_shortcuts(corner, &mut witnesses, &mut shortcuts).is_some() {
+                    if self.find_shortcuts(corner, &mut witnesses, &mut shortcuts, meter)? {
                         self.take_out(corner, &shortcuts, meter)?;
                         for link in &self.links[place] {
                             changed[link.edge.to as usize] = round;
@@ -104,13 +101,14 @@ impl Hierarchy {
     }
 
     /// Lists the `shortcuts` that would stand in for `corner`, each with the corner that it leaves.
-    /// `None` if they are too many or too long.
+    /// False if they are too many or too long.
     fn find_shortcuts(
         &mut self,
         corner: u32,
         witnesses: &mut Witnesses,
-        shortcuts: &mut Vec<(u32, Edge)>,
-    ) -> Option<()> {
+        shortcuts: &mut Vec<(u32, SubgoalEdge)>,
+        meter: &mut Meter,
+    ) -> Result<bool, SolveError> {
         shortcuts.clear();
         let (mut rest, prices) = (&self.links[corner as usize][..], self.prices);
         let most = (3 * rest.len()).min(self.spare_links + rest.len()) / 2;
@@ -118,25 +116,27 @@ impl Hierarchy {
             && let Some(farthest) = others.iter().map(|link| link.edge.cost(prices)).max()
         {
             let limit = first.cost(prices) + farthest;
-            self.work += witnesses.search(&self.links, prices, first.to, corner, limit);
+            self.work += witnesses.search(&self.links, prices, [first.to, corner], limit, meter)?;
             for &Link { edge, .. } in others {
                 if witnesses.costs[edge.to as usize] > first.cost(prices) + edge.cost(prices) {
-                    let both = first.back_to(corner).followed_by(edge)?;
-                    if both.move_count() > self.most_moves || shortcuts.len() == most {
-                        return None;
-                    }
+                    let both = first.back_to(corner).followed_by(edge);
+                    let Some(both) = both.filter(|both| {
+                        both.move_count() <= self.most_moves && shortcuts.len() < most
+                    }) else {
+                        return Ok(false);
+                    };
                     shortcuts.push((first.to, both));
                 }
             }
             rest = others;
         }
-        Some(())
+        Ok(true)
     }
 
     fn take_out(
         &mut self,
         corner: u32,
-        shortcuts: &[(u32, Edge)],
+        shortcuts: &[(u32, SubgoalEdge)],
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
         self.is_in_core[corner as usize] = false;
@@ -170,13 +170,13 @@ struct Witnesses {
     /// Of the ways that the last search found, or `u64::MAX`.
     costs: Vec<u64>,
     reached: Vec<u32>,
-    heap: BinaryHeap<Reverse<(u64, u32)>>,
+    heap: Heap,
 }
 
 impl Witnesses {
     fn new(corners: usize, meter: &mut Meter) -> Result<Self, SolveError> {
         let costs = meter.filled(u64::MAX, corners)?;
-        Ok(Self { costs, reached: Vec::new(), heap: BinaryHeap::new() })
+        Ok(Self { costs, reached: Vec::new(), heap: Heap::default() })
     }
 
     /// The first steps of Dijkstra's search, for ways that cost at most `limit`. Returns the work.
@@ -184,34 +184,29 @@ impl Witnesses {
         &mut self,
         links: &[Vec<Link>],
         prices: [u64; 2],
-        source: u32,
-        avoided: u32,
+        [source, avoided]: [u32; 2],
         limit: u64,
-    ) -> usize {
+        meter: &mut Meter,
+    ) -> Result<usize, SolveError> {
         let Self { costs, reached, heap } = self;
         reached.drain(..).for_each(|corner| costs[corner as usize] = u64::MAX);
         reached.extend([source, avoided]);
         // No way improves on a cost of 0, so none passes the avoided corner.
-        (costs[source as usize], costs[avoided as usize]) = (0, 0);
-        heap.clear();
-        heap.push(Reverse((0, source)));
-        let (mut expanded, mut work) = (0, 0);
-        while expanded < WITNESS_REACH
-            && let Some(Reverse((cost, from))) = heap.pop()
-        {
-            if cost > costs[from as usize] {
-                continue;
-            }
-            (expanded, work) = (expanded + 1, work + 8 + links[from as usize].len());
-            for Link { edge, .. } in &links[from as usize] {
-                let (cost, known) = (cost + edge.cost(prices), &mut costs[edge.to as usize]);
-                if cost < *known && cost <= limit {
-                    *known = cost;
+        costs[avoided as usize] = 0;
+        let (mut search, mut expanded, mut work) =
+            (BestFirst::new(Costs::new(costs, 0), heap.emptied()), 0, 0);
+        search.open(source, 0, 0, 0);
+        search.run(0, meter, |search, here, _| {
+            let links = &links[here.node as usize];
+            for Link { edge, .. } in links {
+                let cost = here.cost + edge.cost(prices);
+                if cost <= limit && search.offer(edge.to, cost, 0, || 0) {
                     reached.push(edge.to);
-                    heap.push(Reverse((cost, edge.to)));
                 }
             }
-        }
-        work
+            (expanded, work) = (expanded + 1, work + 8 + links.len());
+            Ok(if expanded < WITNESS_REACH { Next::Continue } else { Next::Stop })
+        })?;
+        Ok(work)
     }
 }

@@ -2,24 +2,23 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::edge::Edge;
+use super::components::Components;
+use super::edge::SubgoalEdge;
 use super::landmarks::{Heights, LANES, Landmarks, Network, short};
-use super::parts::Parts;
 use super::subgoals::SubgoalGraph;
-use crate::solver::engines::BucketQueue;
-use crate::solver::meter::Meter;
-use crate::solver::{FieldDirection, Map, Move, SolveError};
+use crate::solver::model::{FieldDirection, Map, Move};
+use crate::solver::search::{BestFirst, BucketQueue, Costs, LabelStore, Meter, Next, SolveError};
 
 impl SubgoalGraph {
     /// The graph must not be contracted yet.
     pub(super) fn landmarks_for_corners(
         &self,
         map: &Map,
-        parts: &Parts,
+        components: &Components,
         meter: &mut Meter,
     ) -> Result<Landmarks, SolveError> {
-        let network = CornerNetwork { graph: self, map, parts };
-        Landmarks::choose(map, &network, parts.count(), true, meter)
+        let network = CornerNetwork { graph: self, map, components };
+        Landmarks::choose(map, &network, components.count(), true, meter)
     }
 
     /// [`Self::prices`] in whole `unit`s. A diagonal stays within two straight moves, so that the
@@ -32,7 +31,7 @@ impl SubgoalGraph {
 
     /// The heights of the cell from which these `edges` lead to all the corners that it sees.
     #[inline(always)]
-    pub fn heights_behind(&self, edges: &[Edge]) -> Heights {
+    pub fn heights_behind(&self, edges: &[SubgoalEdge]) -> Heights {
         let (mut heights, prices) = (Heights::UNREACHED, self.prices_in(self.landmarks.unit));
         for edge in edges {
             heights.lower_to(&self.landmarks.heights[edge.to as usize], short(edge.cost(prices)));
@@ -106,7 +105,7 @@ impl SubgoalGraph {
 struct CornerNetwork<'a> {
     graph: &'a SubgoalGraph,
     map: &'a Map,
-    parts: &'a Parts,
+    components: &'a Components,
 }
 
 impl Network for CornerNetwork<'_> {
@@ -125,11 +124,11 @@ impl Network for CornerNetwork<'_> {
     }
 
     #[inline]
-    fn part(&self, node: usize) -> Option<usize> {
-        self.parts.at(self.map.index(self.graph.cell(node as u32)))
+    fn component(&self, node: usize) -> Option<usize> {
+        self.components.at(self.map.index(self.graph.cell(node as u32)))
     }
 
-    fn spread(
+    fn find_costs(
         &self,
         sources: &[u32],
         _: FieldDirection,
@@ -138,31 +137,16 @@ impl Network for CornerNetwork<'_> {
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
         let prices = self.graph.prices_in(unit);
-        queue.reset(0, (64 * prices[0]).min(1000), false);
-        for &source in sources {
-            costs[source as usize] = 0;
-            queue.push(0, source);
-        }
-        let mut gains = [0; 32];
-        while let Some(node) = queue.pop() {
-            if costs[node as usize] != queue.key() {
-                continue;
+        let costs = Costs::new(costs, prices[1]);
+        queue.reset(0, costs.key(64 * prices[0]).min(1000), false);
+        let mut search = BestFirst::new(costs, queue);
+        sources.iter().for_each(|&source| _ = search.offer(source, 0, 0, || 0));
+        let stop = search.run(3, meter, |search, here, _| {
+            for edge in self.graph.edges(here.node) {
+                search.offer(edge.to, here.cost + edge.cost(prices), 0, || 0);
             }
-            meter.spend(1 + self.graph.edges(node).len() / 4)?;
-            queue.charge(meter)?;
-            for edges in self.graph.edges(node).chunks(gains.len()) {
-                // Whether an edge gains is too hard to predict for a branch.
-                let mut count = 0;
-                for edge in edges {
-                    let (cost, known) =
-                        (queue.key() + edge.cost(prices), &mut costs[edge.to as usize]);
-                    gains[count % gains.len()] = edge.to;
-                    count += usize::from(cost < *known);
-                    *known = cost.min(*known);
-                }
-                gains[..count].iter().for_each(|&to| queue.push(costs[to as usize], to));
-            }
-        }
-        Ok(())
+            Ok(Next::Continue)
+        });
+        stop.map(drop)
     }
 }

@@ -7,8 +7,8 @@
 //! to look along a spine of one kind of move, with ribs of the other that never grow longer.
 
 use super::numbering::Numbering;
-use crate::solver::meter::Meter;
-use crate::solver::{Cell, CornerRule, Map, Move, SolveError};
+use crate::solver::model::{Cell, CornerRule, Map, Move};
+use crate::solver::search::{Meter, SolveError};
 
 /// A bit for each cell, line after line, with a set bit before and after each line.
 struct Lines {

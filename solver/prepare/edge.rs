@@ -2,12 +2,12 @@
 
 /// The way to a corner, as its number of moves along spines and along ribs.
 #[derive(Clone, Copy)]
-pub(in crate::solver) struct Edge {
+pub(in crate::solver) struct SubgoalEdge {
     pub to: u32,
     legs: [u16; 2],
 }
 
-impl Edge {
+impl SubgoalEdge {
     #[inline(always)]
     pub fn new(to: u32, along: u32, aside: u32) -> Self {
         Self { to, legs: [along as u16, aside as u16] }

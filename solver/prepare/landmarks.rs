@@ -7,10 +7,11 @@
 //! Heights have 16 bits. Each price is rounded down to whole units before it is added up, and sums
 //! stop at the highest height. Neither lets a move lose more than it pays, so bounds stay consistent.
 
-use super::parts::Parts;
-use crate::solver::engines::{BucketQueue, Divisor, Ground, UNREACHED};
-use crate::solver::meter::Meter;
-use crate::solver::{FieldDirection, Map, Move, MoveSet, SolveError};
+use super::components::Components;
+use crate::solver::model::{CostRule, FieldDirection, Map, Move, MoveSet};
+use crate::solver::search::{
+    BucketQueue, CellGraph, Divisor, Meter, Observer, SolveError, UNREACHED,
+};
 
 pub(super) const LANES: usize = 32;
 /// A large map gets fewer landmarks, so that its searches visit about this many cells in all.
@@ -53,14 +54,14 @@ pub(in crate::solver) struct Landmarks {
 
 /// The heights at which a route may end.
 #[derive(Clone, Copy)]
-pub(in crate::solver) struct Aim {
+pub(in crate::solver) struct LandmarkBound {
     highest: Heights,
     /// For the way back, with the toll. Zeros where there is no way back.
     lowest: Heights,
     unit: u64,
 }
 
-impl Aim {
+impl LandmarkBound {
     /// A consistent bound on the cost left from the node with these `heights`.
     #[inline(always)]
     pub fn cost_left(&self, Heights(heights): &Heights) -> u64 {
@@ -81,9 +82,9 @@ pub(super) trait Network {
     /// How many lanes are worth their work.
     fn lanes(&self) -> usize;
     /// `None` for a node that would make a poor landmark, or none at all.
-    fn part(&self, node: usize) -> Option<usize>;
+    fn component(&self, node: usize) -> Option<usize>;
     /// Lowers `costs` to those between each node and the nearest of `sources`, in whole `unit`s.
-    fn spread(
+    fn find_costs(
         &self,
         sources: &[u32],
         direction: FieldDirection,
@@ -95,10 +96,19 @@ pub(super) trait Network {
 
 struct Cells<'a> {
     map: &'a Map,
-    parts: &'a Parts,
-    forward: Ground<'a>,
-    backward: Ground<'a>,
+    components: &'a Components,
+    forward: CellGraph<'a>,
+    backward: CellGraph<'a>,
     dearest_ordinary_cost: i32,
+}
+
+struct InUnits(Divisor);
+
+impl Observer for InUnits {
+    #[inline(always)]
+    fn scale(&self, price: u32) -> u32 {
+        self.0.divide(price)
+    }
 }
 
 impl Network for Cells<'_> {
@@ -112,12 +122,12 @@ impl Network for Cells<'_> {
 
     /// Outliers are far from everything, and would draw every landmark away from the routes.
     #[inline]
-    fn part(&self, node: usize) -> Option<usize> {
+    fn component(&self, node: usize) -> Option<usize> {
         let is_outlier = self.map.costs().is_some_and(|all| all[node] > self.dearest_ordinary_cost);
-        self.parts.at(node).filter(|_| !is_outlier)
+        self.components.at(node).filter(|_| !is_outlier)
     }
 
-    fn spread(
+    fn find_costs(
         &self,
         sources: &[u32],
         direction: FieldDirection,
@@ -125,10 +135,9 @@ impl Network for Cells<'_> {
         memory: (&mut [u64], &mut BucketQueue),
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
-        let ground =
+        let graph =
             if direction == FieldDirection::ToGoals { &self.backward } else { &self.forward };
-        let unit = Divisor::new(unit);
-        ground.spread((sources, u64::MAX), |price| unit.divide(price), |_, _| {}, memory, meter)
+        graph.find_costs(sources, &mut InUnits(Divisor::new(unit)), memory, meter)
     }
 }
 
@@ -143,7 +152,7 @@ impl Landmarks {
 
     /// For routes that end on any of the nodes with these heights.
     #[inline(always)]
-    pub fn aim<'a>(&self, ends: impl Iterator<Item = &'a Heights>) -> Aim {
+    pub fn bound_to<'a>(&self, ends: impl Iterator<Item = &'a Heights>) -> LandmarkBound {
         let (mut highest, mut lowest) =
             ([0; LANES], [if self.is_reversible { u16::MAX } else { 0 }; LANES]);
         for Heights(end) in ends {
@@ -153,27 +162,28 @@ impl Landmarks {
             }
         }
         (highest[TOLL], lowest[TOLL]) = (u16::MAX, 0);
-        Aim { highest: Heights(highest), lowest: Heights(lowest), unit: self.unit.into() }
+        LandmarkBound { highest: Heights(highest), lowest: Heights(lowest), unit: self.unit.into() }
     }
 
     pub(super) fn for_cells(
         map: &Map,
-        parts: &Parts,
+        components: &Components,
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
         let moves = map.all_moves().without(MoveSet::of(&[Move::Stay]));
         let (lightest, heaviest) = map.move_weights().range(moves);
-        let has_equal_costs = map.terrain().equal_cost().is_some();
+        let pays_alike_both_ways =
+            map.terrain().equal_cost().is_some() || map.cost_rule() == CostRule::BothCells;
         let is_reversible = moves.iter().all(|step| moves.contains(step.opposite()))
             && map.fixtures().is_none_or(|all| !all.has_exits && all.portals.is_empty())
-            && (has_equal_costs || lightest == heaviest);
-        let forward = Ground::new(map, map.grid(), FieldDirection::FromStart, meter)?;
-        let backward = Ground::new(map, map.grid(), FieldDirection::ToGoals, meter)?;
+            && (pays_alike_both_ways || lightest == heaviest);
+        let forward = CellGraph::of(map, meter)?;
+        let backward = CellGraph::of(map, meter)?.turned(FieldDirection::ToGoals, meter)?;
         let dearest_ordinary_cost =
             map.outliers().map_or(i32::MAX, |outliers| outliers.dearest_ordinary_cost as i32);
-        let cells = Cells { map, parts, forward, backward, dearest_ordinary_cost };
-        let mut landmarks = Self::choose(map, &cells, parts.count(), is_reversible, meter)?;
-        if let Some(costs) = map.costs().filter(|_| is_reversible && !has_equal_costs) {
+        let cells = Cells { map, components, forward, backward, dearest_ordinary_cost };
+        let mut landmarks = Self::choose(map, &cells, components.count(), is_reversible, meter)?;
+        if let Some(costs) = map.costs().filter(|_| is_reversible && !pays_alike_both_ways) {
             for (heights, &cost) in landmarks.heights.iter_mut().zip(costs) {
                 heights.0[TOLL] = short((cost.max(0) as u32 * heaviest / landmarks.unit).into());
             }
@@ -181,11 +191,49 @@ impl Landmarks {
         Ok(landmarks)
     }
 
-    /// Gives each part landmarks of its own, each as far as can be from those before it.
+    /// Tries them on some trips: how many cells would A* expand, beside the rectangle that a search
+    /// with no heuristic covers? Noisy costs blunt them, since so many routes are almost the best.
+    pub(super) fn are_sharp(&self, map: &Map, meter: &mut Meter) -> Result<bool, SolveError> {
+        const SOURCES: usize = 4;
+        const GOALS: usize = 4;
+        /// About how much longer A* takes over a cell than the sweeps do.
+        const SLOWDOWN: usize = 12;
+        meter.scoped(|meter| {
+            let (graph, cells, queue) =
+                (CellGraph::of(map, meter)?, map.cell_count(), &mut BucketQueue::default());
+            // A prime step, so that the sample follows no row or column.
+            let mut sample =
+                (1..256).map(|number: usize| number.wrapping_mul(2_654_435_761) % cells);
+            let (mut costs, mut expanded, mut covered) = (meter.filled(UNREACHED, cells)?, 0, 0);
+            for _ in 0..SOURCES {
+                let Some(source) = sample.find(|&place| map.open_moves()[place] != 0) else {
+                    break;
+                };
+                costs.fill(UNREACHED);
+                graph.find_costs(&[source as u32], &mut (), (&mut costs, queue), meter)?;
+                for goal in sample.by_ref().filter(|&place| costs[place] != UNREACHED).take(GOALS) {
+                    meter.spend(cells / 2)?;
+                    let bound = self.bound_to(self.heights[goal..].iter().take(1));
+                    for (&cost, heights) in
+                        costs.iter().zip(&self.heights).filter(|cell| *cell.0 < costs[goal])
+                    {
+                        expanded += usize::from(cost + bound.cost_left(heights) < costs[goal]);
+                        covered += 1;
+                    }
+                }
+            }
+            if std::env::var("SHARP").is_ok() {
+                eprintln!("SHARP {}", covered as f64 / expanded as f64);
+            }
+            Ok(SLOWDOWN * expanded <= covered)
+        })
+    }
+
+    /// Gives each component landmarks of its own, each as far as can be from those before it.
     pub(super) fn choose(
         map: &Map,
         network: &impl Network,
-        parts: usize,
+        components: usize,
         is_reversible: bool,
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
@@ -193,16 +241,18 @@ impl Landmarks {
         let mut heights = meter.filled(Heights::UNREACHED, nodes)?;
         let unit = meter.scoped(|meter| {
             let (mut costs, mut gaps) = (meter.filled(0, nodes)?, meter.filled(0, nodes)?);
-            let (mut farthest, queue) = (meter.filled(None, parts)?, &mut BucketQueue::default());
-            meter.reserve(parts * size_of::<u32>())?;
-            let mut spread = |sources: &[u32], direction, unit, costs: &mut [u64]| {
+            let (mut farthest, queue) =
+                (meter.filled(None, components)?, &mut BucketQueue::default());
+            meter.reserve(components * size_of::<u32>())?;
+            let mut find_costs = |sources: &[u32], direction, unit, costs: &mut [u64]| {
                 costs.fill(UNREACHED);
                 meter.spend(nodes / 4)?;
-                meter
-                    .scoped(|meter| network.spread(sources, direction, unit, (costs, queue), meter))
+                meter.scoped(|meter| {
+                    network.find_costs(sources, direction, unit, (costs, queue), meter)
+                })
             };
             let mut sources = pick(network, &gaps, &mut farthest);
-            spread(&sources, FieldDirection::FromStart, 1, &mut gaps)?;
+            find_costs(&sources, FieldDirection::FromStart, 1, &mut gaps)?;
             let farthest_nodes = pick(network, &gaps, &mut farthest).into_iter();
             let radius = farthest_nodes.map(|node| gaps[node as usize]).max().unwrap_or(0);
             let unit = choose_unit(map, 2 * radius);
@@ -216,7 +266,7 @@ impl Landmarks {
                 }
                 let direction =
                     if is_from { FieldDirection::FromStart } else { FieldDirection::ToGoals };
-                spread(&sources, direction, unit, &mut costs)?;
+                find_costs(&sources, direction, unit, &mut costs)?;
                 for ((heights, gap), &cost) in heights.iter_mut().zip(&mut gaps).zip(&costs) {
                     heights.0[lane] = if is_from { u16::MAX - short(cost) } else { short(cost) };
                     *gap = cost.min(*gap);
@@ -232,13 +282,13 @@ pub(in crate::solver) fn short(units: u64) -> u16 {
     units.min(u16::MAX.into()) as u16
 }
 
-/// The node of each part with the widest gap, where it has one.
+/// The node of each component with the widest gap, where it has one.
 fn pick(network: &impl Network, gaps: &[u64], farthest: &mut [Option<u32>]) -> Vec<u32> {
     for (node, &gap) in gaps.iter().enumerate().filter(|entry| *entry.1 != UNREACHED) {
-        if let Some(part) = network.part(node)
-            && farthest[part].is_none_or(|best| gaps[best as usize] < gap)
+        if let Some(component) = network.component(node)
+            && farthest[component].is_none_or(|best| gaps[best as usize] < gap)
         {
-            farthest[part] = Some(node as u32);
+            farthest[component] = Some(node as u32);
         }
     }
     farthest.iter_mut().filter_map(Option::take).collect()
@@ -252,14 +302,15 @@ fn choose_unit(map: &Map, range: u64) -> u32 {
         least =
             least.min(map.dearest_price_of(outliers.dearest_ordinary_cost) / FEWEST_UNITS).max(1);
     }
-    let (cost, weights) = (map.terrain().equal_cost(), map.move_weights());
+    let (cost, weights) = (map.terrain().equal_cost(), map.paid_weights());
     let kinds = [(MoveSet::STRAIGHT, weights.straight), (MoveSet::DIAGONAL, weights.diagonal)];
     let used = kinds.into_iter().filter(|kind| !kind.0.intersection(map.all_moves()).is_empty());
     let prices = used.map(|kind| kind.1 * cost.unwrap_or(1)).filter(|&price| price > 0);
     let loss = |unit: u32| {
         prices.clone().map(|price| (u64::from(price % unit) << 20) / u64::from(price)).max()
     };
-    let fractions = |price: u32| (1..=(price / least).min(256)).map(move |parts| price / parts);
+    let fractions =
+        |price: u32| (1..=(price / least).min(256)).map(move |components| price / components);
     let spares_all = |unit: &u32| prices.clone().all(|price| *unit <= price);
     let best = prices.clone().flat_map(fractions).filter(spares_all).min_by_key(|&unit| loss(unit));
     // Where a map is too long for any, it is better to see only so far than to round moves to 0.

@@ -4,24 +4,21 @@
 //! cells, or counts its work and gives up at a fixed multiple of them. A limit of time or memory
 //! ends the preparation with an error, and never makes it leave something out.
 
+mod components;
 mod contraction;
 mod corner_landmarks;
 mod corners;
 mod edge;
 mod landmarks;
 mod numbering;
-mod parts;
-mod stride;
 mod subgoals;
 
-pub(super) use self::edge::Edge;
-pub(super) use self::landmarks::{Aim, Landmarks};
-use self::parts::Parts;
-pub(super) use self::stride::Stride;
+use self::components::Components;
+pub(super) use self::edge::SubgoalEdge;
+pub(super) use self::landmarks::{LandmarkBound, Landmarks};
 pub(super) use self::subgoals::SubgoalGraph;
-use super::meter::Meter;
-use super::model::Features;
-use super::{Map, Maze, SolveError};
+use crate::solver::model::{Attachment, Cell, Features, Map, Maze};
+use crate::solver::search::{Meter, SolveError};
 
 /// The most that prepared data may take, for each cell and in all.
 const BYTES_PER_CELL: usize = 79;
@@ -30,22 +27,24 @@ const MOST_BYTES: usize = 320 << 20;
 const MOST_PREPARED_CELLS: usize = 1 << 24;
 
 pub(crate) struct Prepared {
-    parts: Parts,
+    components: Components,
     pub(super) subgoals: Option<SubgoalGraph>,
     /// For every cell.
     pub(super) landmarks: Option<Landmarks>,
+    /// Whether they leave A* so few cells to expand that nothing which covers the map can be faster.
+    pub(super) has_sharp_landmarks: bool,
 }
 
 /// The same map, ready for many trips. It depends on nothing but `map`.
 pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     let cells = map.cell_count();
-    if map.prepared().is_some() || cells > MOST_PREPARED_CELLS {
+    if Prepared::of(map).is_some() || cells > MOST_PREPARED_CELLS {
         return Ok(map.clone());
     }
-    let parts = Parts::of(map, meter)?;
+    let components = Components::of(map, meter)?;
     // The smallest maps may pass their share by a few kilobytes.
-    let mut room = (BYTES_PER_CELL * cells).clamp(1 << 12, MOST_BYTES) - parts.bytes();
-    let subgoals = SubgoalGraph::of(map, &parts, room, meter)?;
+    let mut room = (BYTES_PER_CELL * cells).clamp(1 << 12, MOST_BYTES) - components.bytes();
+    let subgoals = SubgoalGraph::of(map, &components, room, meter)?;
     room -= subgoals.as_ref().map_or(0, SubgoalGraph::bytes);
 
     let terrain = map.terrain();
@@ -56,46 +55,43 @@ pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     let landmarks = match &subgoals {
         _ if !are_useful || Landmarks::bytes_for(cells) > room => None,
         Some(graph) => Some(graph.landmarks_for_cells(map, meter)?),
-        None => Some(Landmarks::for_cells(map, &parts, meter)?),
+        None => Some(Landmarks::for_cells(map, &components, meter)?),
     };
-    Ok(map.with_prepared(Prepared { parts, subgoals, landmarks }))
+    let has_sharp_landmarks = match &landmarks {
+        Some(landmarks) => subgoals.is_some() || landmarks.are_sharp(map, meter)?,
+        None => false,
+    };
+    Ok(map.with_attachment(Prepared { components, subgoals, landmarks, has_sharp_landmarks }))
+}
+
+impl Attachment for Prepared {
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.components.bytes()
+            + self.subgoals.as_ref().map_or(0, SubgoalGraph::bytes)
+            + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
+    }
 }
 
 impl Prepared {
-    /// The rules that add no move, and make none cheaper, beyond what the preparation saw.
-    const HANDLES: Features = Features {
-        varied_costs: true,
-        move_cycle: true,
-        corner_rule: true,
-        move_weights: true,
-        moving_walls: true,
-        one_off_walls: true,
-        hold_goal: true,
-        keys: true,
-        exits: true,
-        portals: true,
-    };
+    #[inline]
+    pub(super) fn of(map: &Map) -> Option<&Self> {
+        (map.attachment()? as &dyn std::any::Any).downcast_ref()
+    }
 
     /// What was prepared for the map of `maze`, if it holds under all of the maze's rules.
     #[inline]
     pub(super) fn for_maze(maze: &Maze) -> Option<&Self> {
-        maze.map().prepared().filter(|_| maze.features().are_within(Self::HANDLES))
+        Self::of(maze.map()).filter(|_| maze.features().are_within(Features::BOUNDED_BY_MAP))
     }
 
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + self.parts.bytes()
-            + self.subgoals.as_ref().map_or(0, SubgoalGraph::bytes)
-            + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
-    }
-
-    /// The goals of `maze`, whose start is free, that lie in the part of its start. There is no
+    /// The goals of `maze`, whose start is free, that lie in the component of its start. There is no
     /// route to any other.
     #[inline]
-    pub(super) fn goals_in_reach(&self, maze: &Maze) -> impl Iterator<Item = super::Cell> {
-        let part = |cell| self.parts.at(maze.map().index(cell));
-        let own = part(maze.start());
-        maze.goals().iter().copied().filter(move |&goal| part(goal) == own)
+    pub(super) fn goals_in_reach(&self, maze: &Maze) -> impl Iterator<Item = Cell> {
+        let component = |cell| self.components.at(maze.map().index(cell));
+        let own = component(maze.start());
+        maze.goals().iter().copied().filter(move |&goal| component(goal) == own)
     }
 }
 

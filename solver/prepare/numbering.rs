@@ -3,8 +3,8 @@
 //! A search on a large graph spends most of its time waiting for memory. In this order, what it
 //! needs next often came with what it needed last.
 
-use crate::solver::meter::Meter;
-use crate::solver::{Area, Cell, SolveError};
+use crate::solver::model::{Area, Cell};
+use crate::solver::search::{Meter, SolveError};
 
 /// Of a square, whose cells fill one word.
 const SIDE: u32 = 8;

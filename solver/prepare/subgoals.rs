@@ -1,14 +1,13 @@
 //! A subgoal graph (Uras, Koenig and Hernández, 2013): the corners of a map whose cells all cost the
 //! same, each joined to those that it can see, and then contracted where that pays.
 
+use super::components::Components;
 use super::contraction::{DIRECT, Hierarchy};
 use super::corners::Corners;
-use super::edge::Edge;
+use super::edge::SubgoalEdge;
 use super::landmarks::Landmarks;
-use super::parts::Parts;
-use super::stride::Stride;
-use crate::solver::meter::Meter;
-use crate::solver::{Cell, Map, SolveError};
+use crate::solver::model::{Cell, Map};
+use crate::solver::search::{Meter, SolveError, UniformPrices};
 
 /// The most work of looking around from every corner, for each cell of the map.
 const LOOKING_PER_CELL: usize = 32;
@@ -28,7 +27,7 @@ pub(in crate::solver) struct SubgoalGraph {
     pub prices: [u64; 2],
     /// And one more, to end the last one's edges.
     nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    edges: Vec<SubgoalEdge>,
     /// For each edge, the corner by which it goes. Empty if the graph is not contracted.
     vias: Vec<u32>,
     /// Empty in that case too, and then every corner is in the core.
@@ -41,12 +40,13 @@ impl SubgoalGraph {
     /// `None` where it would not be exact, or would take more than `room` bytes or too much work.
     pub(super) fn of(
         map: &Map,
-        parts: &Parts,
+        components: &Components,
         room: usize,
         meter: &mut Meter,
     ) -> Result<Option<Self>, SolveError> {
         let fits = map.rows().max(map.columns()) <= u16::MAX.into();
-        let Some(Stride { has_diagonals, prices }) = Stride::of(map).filter(|_| fits) else {
+        let Some(UniformPrices { has_diagonals, prices }) = UniformPrices::of(map).filter(|_| fits)
+        else {
             return Ok(None);
         };
         let build = |meter: &mut Meter| {
@@ -63,7 +63,7 @@ impl SubgoalGraph {
             if !graph.join(map, &cells, room, meter)? {
                 return Ok(None);
             }
-            graph.landmarks = graph.landmarks_for_corners(map, parts, meter)?;
+            graph.landmarks = graph.landmarks_for_corners(map, components, meter)?;
             graph.contract(map, room, meter)?;
             Ok(Some(graph))
         };
@@ -90,7 +90,7 @@ impl SubgoalGraph {
             let (row, column, first_edge) =
                 (cell.row as u16, cell.column as u16, self.edges.len() as u32);
             self.nodes.push(Node { row, column, first_edge });
-            let see = |to, along, aside| seen.push(Edge::new(to, along, aside));
+            let see = |to, along, aside| seen.push(SubgoalEdge::new(to, along, aside));
             let looking = self.corners.look_around(map, cell, see);
             meter.spend(looking)?;
             meter.make_room(&mut self.edges, seen.len())?;
@@ -98,7 +98,7 @@ impl SubgoalGraph {
             self.edges.append(&mut seen);
             work += looking;
             if work > LOOKING_PER_CELL * map.cell_count()
-                || self.edges.len() * size_of::<Edge>() > room
+                || self.edges.len() * size_of::<SubgoalEdge>() > room
             {
                 return Ok(false);
             }
@@ -170,7 +170,7 @@ impl SubgoalGraph {
 
     /// Upward, or within the core.
     #[inline(always)]
-    pub fn edges(&self, node: u32) -> &[Edge] {
+    pub fn edges(&self, node: u32) -> &[SubgoalEdge] {
         let [first, end] =
             [node, node + 1].map(|node| self.nodes[node as usize].first_edge as usize);
         &self.edges[first..end]

@@ -20,7 +20,7 @@ fn every_map_drawing_event_and_level_gets_its_answer() {
     let folders = ["maps", "drawn", "events", "levels"].map(|name| format!("tests/cases/{name}"));
     let ran = mazeway(&[&["test"], &folders.each_ref().map(String::as_str)[..]].concat());
     assert_eq!((ran.status, ran.stdout.as_str()), (0, ""), "{ran:?}");
-    assert_says(&ran.stderr, &["792 passed, 0 failed, 0 errors"]);
+    assert_says(&ran.stderr, &["793 passed, 0 failed, 0 errors"]);
 }
 
 #[test]

@@ -37,9 +37,9 @@ fn show_uses_the_levels_own_symbols_and_keeps_wide_ones_aligned() {
         ["a S A p # q G", r#"a key "red""#, r#"A door for "red""#, "p portal to row 0, column 5"];
     assert_says(&show(level(&["aSAp#qG"], Value::Null)), &parts);
 
-    let tiles = json!({"tiles": [{"symbols": "壁", "cost": -1}, {"symbols": "\u{1b}\u{301}"},
+    let tiles = json!({"tiles": [{"symbols": "壁", "cost": -1}, {"symbols": "\u{1b}\u{200b}"},
         {"symbols": "@", "start": true}, {"symbols": "🔑", "givesKeys": ["\u{1b}[2J"]}]});
-    let shown = show(level(&["@壁.", "🔑\u{1b}.", "\u{301}壁G"], tiles));
+    let shown = show(level(&["@壁.", "🔑\u{1b}.", "\u{200b}壁G"], tiles));
     assert_says(&shown, &[" @ 壁  .", "🔑  �  .", " � 壁  G", "@ start", r#"key "\u{1b}[2J""#]);
     assert!(!shown.contains('\u{1b}'));
 }

@@ -1,7 +1,7 @@
 //! The other rules, added to a seeded maze.
 
 use fastrand::Rng;
-use mazeway::{Area, CornerRule, Edge, Move, MoveSet};
+use mazeway::{Area, CornerRule, CostRule, Edge, Move, MoveSet};
 
 use super::random::{any_move, pick, spot_in};
 use super::{Group, Spec, Special};
@@ -20,7 +20,9 @@ impl Spec {
             1 => [rng.u32(..4); 3],
             _ => [(); 3].map(|()| pick(rng, &[0, 1, 2, 3, 7])),
         };
-        self.costs.iter_mut().for_each(|cost| *cost = (*cost).min(40_000));
+        self.cost_rule =
+            pick(rng, &[CostRule::EnteredCell, CostRule::EnteredCell, CostRule::BothCells]);
+        self.costs.iter_mut().for_each(|cost| *cost = (*cost).min(20_000));
         self.corner_rule =
             pick(rng, &[CornerRule::Cut, CornerRule::AvoidFixedWalls, CornerRule::NoSqueeze]);
     }

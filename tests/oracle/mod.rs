@@ -6,7 +6,8 @@ mod naive;
 mod random;
 
 use mazeway::{
-    Area, CornerRule, Edge, Maze, MazeBuilder, Move, MoveWeights, MovingWalls, Tile, TurnOrder,
+    Area, CornerRule, CostRule, Edge, Maze, MazeBuilder, Move, MoveWeights, MovingWalls, Tile,
+    TurnOrder,
 };
 pub use random::{Costs, Recipe};
 
@@ -27,6 +28,7 @@ pub struct Spec {
     pub start_tick: u32,
     /// Of a straight move, a diagonal one and a stay.
     pub weights: [u32; 3],
+    pub cost_rule: CostRule,
     /// At most one for each cell.
     pub specials: Vec<Special>,
     pub keys_held: Vec<&'static str>,
@@ -70,6 +72,7 @@ impl Spec {
             .corner_rule(self.corner_rule)
             .start_tick(self.start_tick)
             .move_weights(MoveWeights::new(self.weights[0], self.weights[1], self.weights[2]))
+            .cost_rule(self.cost_rule)
             .keys_held(self.keys_held.iter().copied())
             .hold_goal(self.hold_goal);
         for special in &self.specials {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use mazeway::{CornerRule, Edge, Move, TurnOrder};
+use mazeway::{CornerRule, CostRule, Edge, Move, TurnOrder};
 
 use super::{Group, Spec, Special, Spot};
 
@@ -179,7 +179,8 @@ impl<'a> Film<'a> {
     fn walk(&mut self, walker: &Walker, step: Spot) -> Option<(Walker, u64)> {
         let (spec, &Walker { frame, spot: from, .. }) = (self.spec, walker);
         let (next, to) = (self.next(frame), (from.0 + step.0, from.1 + step.1));
-        let cost = spec.cost(to)?;
+        let cost = spec.cost(to)?
+            + if spec.cost_rule == CostRule::BothCells { spec.cost(from)? } else { 0 };
         let exits = &spec.special(from).exits;
         let sides = [(from.0, to.1), (to.0, from.1)].into_iter();
         let walls_beside =

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use mazeway::{Area, CornerRule, Edge, Move, MoveSet, TurnOrder};
+use mazeway::{Area, CornerRule, CostRule, Edge, Move, MoveSet, TurnOrder};
 
 use super::{Group, Spec, Spot};
 
@@ -110,6 +110,7 @@ impl Recipe {
             corner_rule: pick(rng, &[CornerRule::Cut, CornerRule::AvoidFixedWalls]),
             start_tick: if rng.bool() { 0 } else { rng.u32(..40) },
             weights: [1; 3],
+            cost_rule: CostRule::EnteredCell,
             specials: Vec::new(),
             keys_held: Vec::new(),
             hold_goal: false,

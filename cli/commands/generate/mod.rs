@@ -1,6 +1,5 @@
 //! `mazeway generate`.
 
-pub(super) mod generators;
 mod traps;
 
 use std::error::Error;
@@ -11,11 +10,11 @@ use clap::{ValueEnum, ValueHint};
 use mazeway::proto::SolveRequest;
 use mazeway::{Cell, JudgeBounds, Maze, Move, MoveSet, Puzzle, Solver};
 
-use self::generators::{Draft, Random};
 use crate::exit::CommandError;
 use crate::flow::catch_interrupt;
 use crate::input;
 use crate::output::{Screen, counted};
+use mazeway::generators::{Draft, Random};
 
 /// Make seeded mazes, or a folder of test cases with their answers
 #[derive(Debug, clap::Args)]

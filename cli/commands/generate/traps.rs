@@ -2,7 +2,7 @@
 
 use mazeway::{Cell, JudgeBounds, Move};
 
-use super::generators::{Draft, Rules};
+use mazeway::generators::{Draft, Rules};
 
 /// Those that fit in `size`, and last the dearest route that does.
 pub fn impact(size: (u32, u32)) -> Vec<Draft> {

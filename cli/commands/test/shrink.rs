@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mazeway::{Cell, Maze, Move, Puzzle, TextFormat};
 
-use crate::commands::generate::generators::{Draft, Rules};
+use mazeway::generators::{Draft, Rules};
 
 /// The maze of a contest's `text`, as data that can be edited.
 pub fn draft_of(text: &str) -> Option<Draft> {

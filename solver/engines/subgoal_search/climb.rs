@@ -4,22 +4,14 @@
 //! descends, so both reach the corner at which it begins to descend, with estimates of no more than
 //! its cost. They take turns in the order of their estimates, and stop at the cost of the best meeting.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use super::crossing::{Crossing, END};
+use crate::solver::model::Cell;
+use crate::solver::prepare::{LandmarkBound, SubgoalEdge, SubgoalGraph};
+use crate::solver::search::{
+    Arrays, BestFirst, BucketQueue, Heap, LabelStore, Labels, Meter, Next, Queue, SolveError,
+};
 
-use super::{Crossing, END};
-use crate::solver::engines::bucket_queue::BucketQueue;
-use crate::solver::engines::labels::{Top, dearer};
-use crate::solver::engines::scratch::Arrays;
-use crate::solver::meter::Meter;
-use crate::solver::prepare::{Aim, Edge, SubgoalGraph};
-use crate::solver::{Cell, SolveError};
-
-/// The notes of a label. The second spares the start's search from looking at the goal's labels.
-const CLOSED: u64 = 1;
-const REACHED_FROM_GOAL: u64 = 2;
-/// The edges looked at between two reports to the meter.
-const ROUND: usize = 512;
+/// The edges whose loads from memory are made to overlap.
 const BATCH: usize = 16;
 
 /// The cheapest route so far. With no `corner`, its cost is the one to beat.
@@ -29,216 +21,210 @@ pub(super) struct Meeting {
 }
 
 impl Meeting {
+    /// One search has come to `corner` for `cost`, and `other` has the labels of the other.
     #[inline(always)]
-    fn offer(&mut self, cost: u64, corner: u32) {
-        if cost < self.cost {
+    fn offer(&mut self, corner: u32, cost: u64, other: &Labels<&mut [u64]>) {
+        if let Some(cost) =
+            other.get(corner).map(|label| label.0 + cost).filter(|&cost| cost < self.cost)
+        {
             *self = Self { cost, corner: Some(corner) };
         }
     }
 }
 
-/// One of the two searches.
+/// What one of the two searches knows beside its labels.
 struct Side<'a> {
-    /// The edges from its own end.
-    seen: &'a [Edge],
-    /// The other end, and its heights.
+    graph: &'a SubgoalGraph,
+    /// The other end.
     target: Cell,
-    aim: Aim,
-    labels: &'a mut [u64],
+    bound: LandmarkBound,
     parents: &'a mut [u32],
 }
 
-impl<'a> Side<'a> {
+type Search<'a, Q> = BestFirst<Labels<&'a mut [u64]>, &'a mut Q>;
+
+impl Side<'_> {
     #[inline(always)]
-    fn cost_left(&self, graph: &SubgoalGraph, corner: u32) -> u64 {
-        let straight = graph.cost_across(graph.cell(corner), self.target);
-        self.aim.cost_left(&graph.landmarks.heights[corner as usize]).max(straight)
+    fn cost_left(&self, corner: u32) -> u64 {
+        let straight = self.graph.cost_across(self.graph.cell(corner), self.target);
+        self.bound.cost_left(&self.graph.landmarks.heights[corner as usize]).max(straight)
     }
 
+    /// Offers the goal's search the `edges` of the corner `from`, which is reached for `cost`.
     #[inline(always)]
-    fn is_closed(&self, corner: u32) -> bool {
-        corner != END && self.labels[corner as usize] & CLOSED != 0
-    }
-
-    /// Returns the label and the edges of `corner`.
-    #[inline(always)]
-    fn close(&mut self, graph: &'a SubgoalGraph, top: Top, corner: u32) -> (u64, &'a [Edge]) {
-        if corner == END {
-            return (top.label(0), self.seen);
+    fn expand_from_goal(
+        &mut self,
+        search: &mut Search<Heap>,
+        (from, cost, edges): (u32, u64, &[SubgoalEdge]),
+        from_start: &Labels<&mut [u64]>,
+        best: &mut Meeting,
+    ) {
+        for edge in edges {
+            let cost = cost + edge.cost(self.graph.prices);
+            if search.labels.improves(edge.to, cost) {
+                self.parents[edge.to as usize] = from;
+                best.offer(edge.to, cost, from_start);
+                match self.graph.is_in_core(edge.to) {
+                    true => search.labels.set(edge.to, cost, 0),
+                    false => search.open(edge.to, cost, 0, self.cost_left(edge.to)),
+                }
+            }
         }
-        self.labels[corner as usize] |= CLOSED;
-        (self.labels[corner as usize], graph.edges(corner))
+    }
+
+    /// The same for the start's search, which does nearly all the work.
+    #[inline(always)]
+    fn expand_from_start(
+        &mut self,
+        search: &mut Search<BucketQueue>,
+        (from, cost, edges): (u32, u64, &[SubgoalEdge]),
+        from_goal: &Labels<&mut [u64]>,
+        best: &mut Meeting,
+    ) {
+        let (graph, estimate) = (self.graph, search.queue.key());
+        // Of the corners that keep the estimate, the one nearest to the goal, after its distance.
+        let mut nearest: Option<(u64, u32)> = None;
+        let mut gains = [(0, 0, 0); BATCH];
+        for edges in edges.chunks(BATCH) {
+            // Three passes with no branch in the first two, since the search mostly waits for memory.
+            let mut count = 0;
+            for edge in edges {
+                let cost = cost + edge.cost(graph.prices);
+                gains[count % BATCH] = (edge.to, cost, 0);
+                count += usize::from(search.labels.improves(edge.to, cost));
+            }
+            for (to, _, left) in &mut gains[..count] {
+                // This prefetches the corner's edges.
+                std::hint::black_box(graph.edges(*to).first().map(|edge| edge.to));
+                *left = self.cost_left(*to);
+            }
+            for &(to, cost, left) in &gains[..count] {
+                search.labels.set(to, cost, 0);
+                self.parents[to as usize] = from;
+                best.offer(to, cost, from_goal);
+                if cost + left == estimate {
+                    let own = (squared_distance(graph.cell(to), self.target), to);
+                    nearest.inspect(|&other| search.queue.push(estimate, left, own.max(other).1));
+                    nearest = Some(nearest.map_or(own, |other| own.min(other)));
+                } else if cost + left < best.cost {
+                    search.queue.push(cost + left, left, to);
+                }
+            }
+        }
+        // The last in is the first out. Heading straight for the goal leaves the most ways round
+        // whatever comes next.
+        nearest.inspect(|&(_, to)| search.queue.push(estimate, 0, to));
     }
 }
 
-struct Search<'a> {
-    graph: &'a SubgoalGraph,
-    top: Top,
-    forward: Side<'a>,
-    backward: Side<'a>,
-    queue: &'a mut BucketQueue,
-    /// The goal's search is small, and its next estimate must be known before it is taken.
-    heap: &'a mut BinaryHeap<Reverse<(u64, u32)>>,
-    best: Meeting,
-}
-
+/// The edges to the corners that `cell` sees.
 #[inline(always)]
-fn look_around(
+fn edges_from(
     Crossing { map, graph, .. }: Crossing,
     cell: Cell,
-    edges: &mut Vec<Edge>,
     meter: &mut Meter,
-) -> Result<(), SolveError> {
-    let mut see = |to, along, aside| edges.push(Edge::new(to, along, aside));
+) -> Result<Vec<SubgoalEdge>, SolveError> {
+    let mut edges = Vec::with_capacity(120);
+    let mut see = |to, along, aside| edges.push(SubgoalEdge::new(to, along, aside));
     match graph.corners.number(map, cell) {
         Some(corner) => see(corner, 0, 0),
         None => meter.spend(graph.corners.look_around(map, cell, see))?,
     }
-    Ok(())
+    meter.reserve(size_of::<SubgoalEdge>() * edges.capacity())?;
+    Ok(edges)
 }
 
 /// Leaves the start's parents in `arrays`, and after them the goal's.
 #[inline(always)]
 pub(super) fn meet(
     crossing @ Crossing { map, graph, start, goal, to_beat }: Crossing,
-    Arrays { labels, queue, parents, edges, heap }: &mut Arrays,
+    Arrays { labels, queue, parents, heap }: &mut Arrays,
     meter: &mut Meter,
 ) -> Result<Meeting, SolveError> {
-    edges.clear();
-    look_around(crossing, start, edges, meter)?;
-    let seen_from_start = edges.len();
-    look_around(crossing, goal, edges, meter)?;
-    let (from_start, from_goal) = edges.split_at(seen_from_start);
-
+    let (start_edges, goal_edges) =
+        (edges_from(crossing, start, meter)?, edges_from(crossing, goal, meter)?);
     let corners = graph.node_count();
-    meter.reserve(2 * size_of_val(&edges[..]) + labels.lacking(2 * corners))?;
+    meter.reserve(labels.lacking(2 * corners))?;
     if parents.len() < 2 * corners {
         *parents = meter.filled(0, 2 * corners)?;
     }
     // The goal is known to be in reach, so no corner dearer than a cheapest route is expanded.
     // Neither that route nor an edge has more moves than the map has cells.
-    let (labels, top) = labels.begin(2 * corners, 3 * map.cell_count() as u64 * graph.prices[0]);
-    let (labels, back_labels) = labels.split_at_mut(corners);
-    let (parents, back_parents) = parents.split_at_mut(corners);
-    let (at_start, at_goal) = (graph.heights_behind(from_start), graph.heights_behind(from_goal));
-    let aim = graph.landmarks.aim([at_goal].iter());
-    let least = aim.cost_left(&at_start).max(graph.cost_across(start, goal));
-    queue.reset(least, 128 * graph.prices[1], false);
-    queue.push(least, END);
-    heap.clear();
-    heap.push(Reverse((least, END)));
+    let labels = labels.begin(2 * corners, 3 * map.cell_count() as u64 * graph.prices[0]);
+    let ([labels, back_labels], (parents, back_parents)) =
+        (labels.split_at(corners), parents.split_at_mut(corners));
+    let (at_start, at_goal) =
+        (graph.heights_behind(&start_edges), graph.heights_behind(&goal_edges));
+    let [bound, back_bound] = [at_goal, at_start].map(|end| graph.landmarks.bound_to([end].iter()));
+    let mut ahead = Side { graph, target: goal, bound, parents };
+    let mut back = Side { graph, target: start, bound: back_bound, parents: back_parents };
+    queue.reset(
+        bound.cost_left(&at_start).max(graph.cost_across(start, goal)),
+        128 * graph.prices[1],
+        false,
+    );
+    let (mut forward, mut backward) =
+        (BestFirst::new(labels, queue), BestFirst::new(back_labels, heap.emptied()));
 
-    let forward = Side { seen: from_start, target: goal, aim, labels, parents };
-    let aim = graph.landmarks.aim([at_start].iter());
-    let backward =
-        Side { seen: from_goal, target: start, aim, labels: back_labels, parents: back_parents };
-    let best = Meeting { cost: to_beat, corner: None };
-    Search { graph, top, forward, backward, queue, heap, best }.run(meter)
+    let mut best = Meeting { cost: to_beat, corner: None };
+    back.expand_from_goal(&mut backward, (END, 0, &goal_edges), &forward.labels, &mut best);
+    ahead.expand_from_start(&mut forward, (END, 0, &start_edges), &backward.labels, &mut best);
+    forward.run(
+        6,
+        meter,
+        #[inline(always)]
+        |forward, here, meter| {
+            // Among equals the goal's goes first, or the start's would try them all without meeting it.
+            catch_up(here.estimate, (&mut back, &mut backward), &forward.labels, &mut best, meter)?;
+            if here.estimate >= best.cost {
+                return Ok(Next::Stop);
+            }
+            ahead.expand_from_start(
+                forward,
+                (here.node, here.cost, graph.edges(here.node)),
+                &backward.labels,
+                &mut best,
+            );
+            Ok(Next::Continue)
+        },
+    )?;
+    catch_up(u64::MAX, (&mut back, &mut backward), &forward.labels, &mut best, meter)?;
+    Ok(best)
 }
 
-impl Search<'_> {
-    #[inline(always)]
-    fn run(mut self, meter: &mut Meter) -> Result<Meeting, SolveError> {
-        let mut work = 0;
-        loop {
-            let next = self.queue.pop();
-            // Among equals the goal's goes first, or the start's would try them all without meeting it.
-            let estimate = if next.is_some() { self.queue.key() } else { u64::MAX };
-            while let Some(&Reverse((own, corner))) = self.heap.peek()
-                && own <= estimate
-                && own < self.best.cost
-            {
-                self.heap.pop();
-                if !self.backward.is_closed(corner) {
-                    self.expand_backward(corner, meter)?;
-                }
-            }
-            match next.filter(|_| estimate < self.best.cost) {
-                Some(corner) if self.forward.is_closed(corner) => {}
-                Some(corner) => work += 4 + self.expand_forward(corner),
-                None => return Ok(self.best),
-            }
-            if work >= ROUND {
-                meter.spend(std::mem::take(&mut work) / 2)?;
-                self.queue.charge(meter)?;
-            }
-        }
+/// Runs the goal's search as far as `estimate`.
+#[inline(always)]
+fn catch_up(
+    estimate: u64,
+    (side, search): (&mut Side, &mut Search<Heap>),
+    from_start: &Labels<&mut [u64]>,
+    best: &mut Meeting,
+    meter: &mut Meter,
+) -> Result<(), SolveError> {
+    let is_due = |heap: &Heap, best: &Meeting| {
+        heap.least_key().is_some_and(|key| key <= estimate && key < best.cost)
+    };
+    if is_due(search.queue, best) {
+        search.run(
+            6,
+            meter,
+            #[inline(always)]
+            |search, here, _| {
+                side.expand_from_goal(
+                    search,
+                    (here.node, here.cost, side.graph.edges(here.node)),
+                    from_start,
+                    best,
+                );
+                Ok(if is_due(search.queue, best) { Next::Continue } else { Next::Stop })
+            },
+        )?;
     }
-
-    #[inline(always)]
-    fn expand_backward(&mut self, corner: u32, meter: &mut Meter) -> Result<(), SolveError> {
-        let Self { graph, top, forward, backward, heap, best, .. } = self;
-        let (label, edges) = backward.close(graph, *top, corner);
-        let queued = heap.len();
-        for edge in edges {
-            let (to, offer) = (edge.to as usize, dearer(label, edge.cost(graph.prices)));
-            if offer <= backward.labels[to] {
-                continue;
-            }
-            (backward.labels[to], backward.parents[to]) = (offer, corner);
-            let (cost, from_start) = (top.cost(offer), forward.labels[to]);
-            if top.is_reached(from_start) {
-                best.offer(top.cost(from_start) + cost, edge.to);
-            }
-            forward.labels[to] = from_start.max(top.unreached()) | REACHED_FROM_GOAL;
-            if !graph.is_in_core(edge.to) {
-                heap.push(Reverse((cost + backward.cost_left(graph, edge.to), edge.to)));
-            }
-        }
-        meter.spend(2 + edges.len() / 2)?;
-        meter.reserve(2 * (heap.len() - queued) * size_of::<(u64, u32)>())
-    }
-
-    /// Returns the number of its edges.
-    #[inline(always)]
-    fn expand_forward(&mut self, corner: u32) -> usize {
-        let Self { graph, top, forward, backward, queue, best, .. } = self;
-        let (label, edges) = forward.close(graph, *top, corner);
-        // Of the gains that keep the estimate, the one to try first.
-        let mut nearest: Option<(u64, u32)> = None;
-        let mut gains = [(0, 0, 0); BATCH];
-        for edges in edges.chunks(BATCH) {
-            // Each step is taken for a whole batch, with no branch, so that its loads overlap.
-            let mut count = 0;
-            for edge in edges {
-                let offer = dearer(label, edge.cost(graph.prices));
-                gains[count % BATCH] = (edge.to, offer, 0);
-                count += usize::from(offer > forward.labels[edge.to as usize]);
-            }
-            for (to, _, left) in &mut gains[..count] {
-                // Its edges are fetched now, while there is a wait for its heights anyway.
-                std::hint::black_box(graph.edges(*to).first().map(|edge| edge.to));
-                *left = forward.cost_left(graph, *to);
-            }
-            for &(to, offer, left) in &gains[..count] {
-                let (known, cost) = (forward.labels[to as usize], top.cost(offer));
-                let note = if known >= top.unreached() { known & REACHED_FROM_GOAL } else { 0 };
-                (forward.labels[to as usize], forward.parents[to as usize]) =
-                    (offer | note, corner);
-                if note != 0 {
-                    best.offer(cost + top.cost(backward.labels[to as usize]), to);
-                }
-                if cost + left == queue.key() {
-                    let own = (squared_gap(graph.cell(to), forward.target), to);
-                    if let Some(other) = nearest {
-                        queue.push(cost + left, own.max(other).1);
-                    }
-                    nearest = Some(nearest.map_or(own, |other| own.min(other)));
-                } else if cost + left < best.cost {
-                    queue.push(cost + left, to);
-                }
-            }
-        }
-        // Heading straight for the goal leaves the most ways round whatever comes next.
-        if let Some((_, to)) = nearest {
-            queue.push(queue.key(), to);
-        }
-        edges.len()
-    }
+    Ok(())
 }
 
 #[inline(always)]
-fn squared_gap(one: Cell, other: Cell) -> u64 {
+fn squared_distance(one: Cell, other: Cell) -> u64 {
     u64::from(one.row.abs_diff(other.row)).pow(2)
         + u64::from(one.column.abs_diff(other.column)).pow(2)
 }

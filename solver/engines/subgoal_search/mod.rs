@@ -4,118 +4,88 @@
 //! routes away, so a cheapest route that meets none of them is cheapest among them too.
 
 mod climb;
+mod crossing;
 mod trace;
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Accelerator, Decision, Found, Scratch};
-use crate::solver::meter::Meter;
-use crate::solver::model::Features;
-use crate::solver::prepare::{Prepared, SubgoalGraph};
-use crate::solver::{Cell, Map, Maze, Move, SolveError};
+use self::crossing::Crossing;
+use super::decision::{Decision, Found};
+use crate::solver::model::{Features, Maze, Move};
+use crate::solver::prepare::Prepared;
+use crate::solver::search::{Meter, Scratch, SolveError};
 
+pub(super) const HANDLES: Features =
+    Features::of(&[Features::CORNER_RULE, Features::PRICES, Features::STANDING_WALLS]);
 /// Each goal takes a search of its own.
 const MOST_GOALS: usize = 16;
-/// The parent of a corner that is reached straight from the start, or from the goal.
-const END: u32 = u32::MAX;
 
-pub(super) struct SubgoalSearch;
+pub(super) fn suits(maze: &Maze) -> bool {
+    maze.goals().len() <= MOST_GOALS
+}
 
-impl Accelerator for SubgoalSearch {
-    const HANDLES: Features = Features {
-        varied_costs: false,
-        move_cycle: false,
-        corner_rule: true,
-        move_weights: true,
-        // Only those that stand still, which `search` makes sure of.
-        moving_walls: true,
-        one_off_walls: true,
-        hold_goal: true,
-        keys: false,
-        exits: false,
-        portals: false,
+pub(super) fn search(
+    maze: &Maze,
+    with_route: bool,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
+    let (map, has_walls) = (maze.map(), maze.has_moving_walls());
+    let Some(prepared) = Prepared::for_maze(maze) else {
+        return Ok(Decision::Declined);
     };
-
-    fn suits(maze: &Maze) -> bool {
-        maze.goals().len() <= MOST_GOALS
+    let Some(graph) = &prepared.subgoals else { return Ok(Decision::Declined) };
+    let mut best: Option<Found> = None;
+    // The likeliest first, since its cost cuts the other searches short.
+    let (mut goals, mut count) = ([maze.start(); MOST_GOALS], 0);
+    for (slot, goal) in goals.iter_mut().zip(prepared.goals_in_reach(maze)) {
+        (*slot, count) = (goal, count + 1);
     }
-
-    fn search(
-        maze: &Maze,
-        with_route: bool,
-        scratch: &mut Scratch,
-        meter: &mut Meter,
-    ) -> Result<Decision, SolveError> {
-        let (map, has_walls) = (maze.map(), maze.has_moving_walls());
-        let Some(prepared) = Prepared::for_maze(maze).filter(|_| maze.walls_stand_still()) else {
-            return Ok(Decision::Declined);
+    goals[..count].sort_by_key(|&goal| graph.cost_across(maze.start(), goal));
+    for &goal in &goals[..count] {
+        let to_beat = best.as_ref().map_or(u64::MAX, |best| best.cost);
+        let crossing = Crossing { map, graph, start: maze.start(), goal, to_beat };
+        best = meter
+            .scoped(|meter| cross(crossing, with_route || has_walls, scratch, meter))?
+            .or(best);
+    }
+    if let Some(found) = best.as_mut().filter(|_| has_walls) {
+        meter.spend(found.moves.len() * maze.walls().work())?;
+        let mut cell = maze.start();
+        let mut is_blocked = |&step: &Move| {
+            cell = cell.after(step);
+            maze.is_covered(cell, maze.start_tick().into())
         };
-        let Some(graph) = &prepared.subgoals else { return Ok(Decision::Declined) };
-        let mut best: Option<Found> = None;
-        // The likeliest first, since its cost cuts the other searches short.
-        let (mut goals, mut count) = ([maze.start(); MOST_GOALS], 0);
-        for (slot, goal) in goals.iter_mut().zip(prepared.goals_in_reach(maze)) {
-            (*slot, count) = (goal, count + 1);
+        if found.moves.iter().any(&mut is_blocked) {
+            return Ok(Decision::Declined);
         }
-        goals[..count].sort_by_key(|&goal| graph.cost_across(maze.start(), goal));
-        for &goal in &goals[..count] {
-            let to_beat = best.as_ref().map_or(u64::MAX, |best| best.cost);
-            let crossing = Crossing { map, graph, start: maze.start(), goal, to_beat };
-            best = meter
-                .scoped(|meter| crossing.solve(with_route || has_walls, scratch, meter))?
-                .or(best);
-        }
-        if let Some(found) = best.as_mut().filter(|_| has_walls) {
-            meter.spend(found.moves.len() * maze.walls().work())?;
-            let mut cell = maze.start();
-            let mut is_blocked = |&step: &Move| {
-                cell = cell.after(step);
-                maze.is_covered(cell, maze.start_tick().into())
-            };
-            if found.moves.iter().any(&mut is_blocked) {
-                return Ok(Decision::Declined);
-            }
-            found.moves.truncate(if with_route { usize::MAX } else { 0 });
-        }
-        Ok(Decision::Answered(best))
+        found.moves.truncate(if with_route { usize::MAX } else { 0 });
     }
+    Ok(Decision::Answered(best))
 }
 
-/// Between two free cells.
-#[derive(Clone, Copy)]
-struct Crossing<'a> {
-    map: &'a Map,
-    graph: &'a SubgoalGraph,
-    start: Cell,
-    goal: Cell,
-    /// Only a cheaper route is of use.
-    to_beat: u64,
-}
-
-impl Crossing<'_> {
-    fn solve(
-        self,
-        with_route: bool,
-        scratch: &mut Scratch,
-        meter: &mut Meter,
-    ) -> Result<Option<Found>, SolveError> {
-        let Self { map, graph, start, goal, to_beat } = self;
-        let (mut moves, straight) = (Vec::new(), graph.cost_across(start, goal));
-        if straight >= to_beat {
-            return Ok(None);
-        }
-        if graph.corners.is_in_sight(map, start, goal) {
-            if with_route {
-                moves = trace::in_sight(graph, start, goal, meter)?;
-            }
-            return Ok(Some(Found { cost: straight, moves }));
-        }
-        let arrays = scratch.arrays();
-        let meeting = dispatch!(Level::new(), _ => climb::meet(self, arrays, meter))?;
-        let Some(corner) = meeting.corner else { return Ok(None) };
+fn cross(
+    crossing: Crossing,
+    with_route: bool,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    let Crossing { map, graph, start, goal, to_beat } = crossing;
+    let (mut moves, straight) = (Vec::new(), graph.cost_across(start, goal));
+    if straight >= to_beat {
+        return Ok(None);
+    }
+    if graph.corners.is_in_sight(map, start, goal) {
         if with_route {
-            moves = trace::through(self, (corner, meeting.cost), &arrays.parents, meter)?;
+            moves = trace::in_sight(graph, start, goal, meter)?;
         }
-        Ok(Some(Found { cost: meeting.cost, moves }))
+        return Ok(Some(Found { cost: straight, moves }));
     }
+    let arrays = scratch.arrays();
+    let meeting = dispatch!(Level::new(), _ => climb::meet(crossing, arrays, meter))?;
+    let Some(corner) = meeting.corner else { return Ok(None) };
+    if with_route {
+        moves = trace::through(crossing, (corner, meeting.cost), &arrays.parents, meter)?;
+    }
+    Ok(Some(Found { cost: meeting.cost, moves }))
 }

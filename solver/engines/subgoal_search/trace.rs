@@ -1,9 +1,9 @@
 //! From the corners of a route to its moves.
 
-use super::{Crossing, END};
-use crate::solver::meter::Meter;
+use super::crossing::{Crossing, END};
+use crate::solver::model::{Cell, Move};
 use crate::solver::prepare::SubgoalGraph;
-use crate::solver::{Cell, Move, SolveError};
+use crate::solver::search::{Meter, SolveError};
 
 const SHORT_LEG: usize = 32;
 

@@ -7,8 +7,8 @@ use fearless_simd::u16x32;
 
 use super::GiveUp;
 use super::row::{ANY, Cycle, IMPACT, ONE_PHASE, Row, UNREACHED, VECTOR_LENGTH, VECTORS, WIDTH};
-use crate::solver::meter::Meter;
-use crate::solver::{Area, Cell, Maze, Move, SolveError};
+use crate::solver::model::{Area, Cell, Maze, Move};
+use crate::solver::search::{Meter, SolveError};
 
 /// Rows swept at a time. Settling these first saves the rows beyond from chasing stale values.
 const WINDOW: usize = 20;

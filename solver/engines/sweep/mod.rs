@@ -24,51 +24,26 @@ use fearless_simd::{Level, dispatch};
 
 use self::block::Block;
 use self::row::{Cycle, UNREACHED, WIDTH};
-use super::{Accelerator, Decision, Found, Scratch};
-use crate::solver::meter::Meter;
-use crate::solver::model::Features;
-use crate::solver::{Area, Cell, Maze, Move, MoveSet, SolveError};
+use super::decision::{Decision, Found};
+use crate::solver::model::{Area, Cell, Features, Maze, Move, MoveSet};
+use crate::solver::search::{Meter, Scratch, SolveError};
 
 /// The rows from one block to the next: as many as its columns, or few enough for winding corridors.
 pub(super) const HEIGHTS: [u32; 2] = [WIDTH as u32 - 1, 7];
 /// A longer cycle makes the planes outgrow the cache, and visits few of their states.
 const MOST_PHASES: usize = 8;
 
-pub(super) struct Sweeps;
+pub(super) const HANDLES: Features = Features::of(&[Features::VARIED_COSTS, Features::MOVE_CYCLE]);
 
-impl Accelerator for Sweeps {
-    const HANDLES: Features = Features {
-        varied_costs: true,
-        move_cycle: true,
-        corner_rule: false,
-        move_weights: false,
-        moving_walls: false,
-        one_off_walls: false,
-        hold_goal: false,
-        keys: false,
-        exits: false,
-        portals: false,
-    };
-
-    fn suits(maze: &Maze) -> bool {
-        maze.features().varied_costs && fits_shape(maze)
-    }
-
-    fn search(
-        maze: &Maze,
-        with_route: bool,
-        _: &mut Scratch,
-        meter: &mut Meter,
-    ) -> Result<Decision, SolveError> {
-        search(maze, with_route, meter)
-    }
+pub(super) fn suits(maze: &Maze) -> bool {
+    maze.map().terrain().equal_cost().is_none() && fits_shape(maze)
 }
 
 pub(super) fn fits_shape(maze: &Maze) -> bool {
     maze.columns() as usize >= WIDTH / 8 && maze.move_cycle().len() <= MOST_PHASES
 }
 
-/// A glance at the costs, to guess which blocks they fit. A wrong guess only wastes time.
+/// A sample of the costs, to guess which blocks they fit. A wrong guess only wastes time.
 struct Sample {
     mean_cost: u64,
     /// Of the top `rows`, those that seem to be walls from side to side.
@@ -103,6 +78,7 @@ impl Sample {
 pub(super) fn search(
     maze: &Maze,
     with_route: bool,
+    _: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
     let sample = Sample::of(maze);
@@ -121,7 +97,7 @@ pub(super) fn search(
 
 /// The cost of coming from the start to every cell, whatever the goals. `None` where the sweeps
 /// decline. They must handle `maze`.
-pub(super) fn flood<'a>(
+pub(super) fn from_start<'a>(
     maze: &'a Maze,
     meter: &mut Meter,
 ) -> Result<Option<Blocks<'a>>, SolveError> {

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 
-use crate::solver::{Maze, Move, MoveSet};
+use crate::solver::model::{Maze, Move, MoveSet};
 
 /// Additions saturate to this. It is also the cost of a wall, which therefore stays unreached.
 pub(super) const UNREACHED: u16 = u16::MAX;

@@ -5,8 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use foldhash::fast::RandomState;
 
 use super::{Blocks, GiveUp};
-use crate::solver::meter::Meter;
-use crate::solver::{Cell, Move, SolveError};
+use crate::solver::model::{Cell, Move};
+use crate::solver::search::{Meter, SolveError};
 
 /// The work of looking back from one state.
 const WORK: usize = 8;

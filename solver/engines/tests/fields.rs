@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::solver::model::State;
 use crate::solver::{Area, Cell, Field, FieldDirection};
 
 fn spot(cell: Cell) -> (i64, i64) {
@@ -104,7 +105,11 @@ fn fields_to_the_goals_and_their_moves() {
             let (mut cell, mut moves) = (first, Vec::new());
             while !maze.is_goal(cell) && moves.len() <= maze.map().cell_count() {
                 moves.extend(field.first_move(cell));
-                cell = maze.map().step(cell, field.first_move(cell).unwrap()).unwrap().0;
+                cell = maze
+                    .step(State { cell, ..maze.first_state() }, field.first_move(cell).unwrap())
+                    .unwrap()
+                    .0
+                    .cell;
             }
             assert_eq!(field.first_move(cell), Some(Move::Stay));
             assert_eq!(from(first).naive_replay(&moves), Ok((cost, true)), "{first}: {spec:?}");

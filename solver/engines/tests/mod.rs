@@ -14,12 +14,25 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use self::oracle::{Costs, Recipe, Spec};
-use super::bound::StraightLine;
-use super::dijkstra::{Order, Storage};
-use super::timed::{CostLeft, intervals, refine};
-use super::*;
-use crate::solver::meter::Overseer;
-use crate::solver::{MoveSet, Solver, Verdict};
+use super::alt::Alt;
+use super::decision::{Decision, Found};
+use super::timed::{CostLeft, refine, safe_intervals};
+use super::{bitset, general, grid_a_star, jump_points, key_graph, subgoal_search, sweep};
+use crate::solver::model::Features;
+use crate::solver::search::{Meter, Overseer, StraightLine};
+use crate::solver::{Maze, Move, MoveSet, Scratch, SolveError, Solver, Verdict};
+
+fn handles(maze: &Maze, handled: Features) -> bool {
+    maze.features().are_within(handled)
+}
+
+/// For mazes too large for the naive solver, which has vouched for this search.
+fn by_general_search(maze: &Maze) -> Option<u64> {
+    let maze = Some(maze).filter(|maze| !maze.is_start_blocked())?;
+    let found =
+        general::search(maze, false, &mut StraightLine::new(maze), &mut Meter::new(&mut Unlimited));
+    found.unwrap().map(|found| found.cost)
+}
 
 struct Unlimited;
 
@@ -47,7 +60,7 @@ struct Tally(BTreeMap<(&'static str, bool), usize>);
 
 impl Tally {
     fn assert_both_answers_from(&self, engines: &[&'static str]) {
-        for &engine in engines.iter().chain(&["plain"]) {
+        for &engine in engines.iter().chain(&["general"]) {
             for solved in [true, false] {
                 assert!(
                     self.0.get(&(engine, solved)) >= Some(&3),
@@ -89,90 +102,61 @@ fn compare(spec: &Spec, tally: &mut Tally) {
         let mut overseer = Unlimited;
         let meter = &mut Meter::new(&mut overseer);
 
-        // It is slow on the wide mazes, and has no form that width could break.
-        if maze.map().cell_count() <= 150 {
-            let (bound, scratch) = (&mut StraightLine::new(&maze), &mut Scratch::new());
-            check(
-                "plain",
-                with_route,
-                a_star::search(&maze, with_route, bound, scratch, meter).unwrap().as_ref(),
-            );
-        }
+        let found = general::search(&maze, with_route, &mut StraightLine::new(&maze), meter);
+        check("general", with_route, found.unwrap().as_ref());
 
         if maze.has_moving_walls() && maze.map().cell_count() <= 150 {
             let outward = CostLeft::outward_trip(&maze);
-            let (bound, scratch) =
-                (&mut CostLeft::new(&maze, outward.as_ref(), meter).unwrap(), &mut Scratch::new());
+            let bound = &mut CostLeft::new(&maze, outward.as_ref(), meter).unwrap();
             let name =
                 if matches!(bound, CostLeft::Swept { .. }) { "swept bound" } else { "other bound" };
             check(
                 name,
                 with_route,
-                a_star::search(&maze, with_route, bound, scratch, meter).unwrap().as_ref(),
+                general::search(&maze, with_route, bound, meter).unwrap().as_ref(),
             );
-            if maze.features().keys {
-                bound.learn_keys(&maze, meter).unwrap();
-                assert!(matches!(bound, CostLeft::Keyed(_)));
-                check(
-                    "keyed bound",
-                    with_route,
-                    a_star::search(&maze, with_route, bound, scratch, meter).unwrap().as_ref(),
-                );
-            }
-            if intervals::suit(&maze) {
+            if safe_intervals::suit(&maze) {
                 check(
                     "intervals",
                     with_route,
-                    intervals::search(&maze, with_route, bound, meter).unwrap().as_ref(),
+                    safe_intervals::search(&maze, with_route, bound, meter).unwrap().as_ref(),
                 );
             }
             // The small budget makes suspects, and leaves proofs to the frontiers.
-            let budget = if with_route { 1 << 20 } else { 600 };
-            if let Decision::Answered(found) =
-                refine::search(&maze, budget, bound, scratch, meter).unwrap()
+            let budget = if with_route { 1 << 20 } else { 3000 };
+            if let Decision::Answered(found) = refine::search(&maze, budget, bound, meter).unwrap()
             {
                 check("refinement", true, found.as_ref());
             }
         }
 
-        if handles::<GridAStar>(&maze) && maze.walls_stand_still() {
-            let found = grid_a_star::search(&maze, with_route, &mut Scratch::new(), meter);
-            check("grid", with_route, found.unwrap().as_ref());
+        if handles(&maze, grid_a_star::HANDLES) && grid_a_star::suits(&maze) {
+            let decision = grid_a_star::search(&maze, with_route, &mut Scratch::new(), meter);
+            check("grid", with_route, decision.unwrap().answer().unwrap().as_ref());
         }
 
-        if handles::<JumpPoints>(&maze)
+        if handles(&maze, jump_points::HANDLES)
             && let Decision::Answered(found) =
-                JumpPoints::search(&maze, with_route, &mut Scratch::new(), meter).unwrap()
+                jump_points::search(&maze, with_route, &mut Scratch::new(), meter).unwrap()
         {
             check("jump points", with_route, found.as_ref());
         }
 
-        if let Decision::Answered(found) =
-            offer::<KeyGraph>(&maze, with_route, &mut Scratch::new(), meter).unwrap()
+        if handles(&maze, key_graph::HANDLES)
+            && key_graph::suits(&maze)
+            && let Decision::Answered(found) =
+                key_graph::search(&maze, with_route, &mut Scratch::new(), meter).unwrap()
         {
             check("keys", with_route, found.as_ref());
         }
 
-        let mut orders = vec![("heap", Order::Heap)];
-        orders.extend(maze.map().terrain().equal_cost().map(|cost| ("fifo", Order::Fifo(cost))));
-        if maze.map().terrain().dearest < Order::BUCKET_COST_LIMIT {
-            orders.push(("buckets", Order::Buckets));
-        }
-        for (name, order) in orders.into_iter().filter(|_| handles::<Dijkstra>(&maze)) {
-            let [flat, paged] = [Storage::FlatIfPossible, Storage::Paged].map(|storage| {
-                dijkstra::search_with(&maze, with_route, order, storage, meter).unwrap()
-            });
-            check(name, with_route, flat.as_ref());
-            assert_eq!(flat, paged, "the memory at hand must not change the route: {spec:?}");
-        }
-
         let mut routes = Vec::new();
         for level in levels() {
-            if handles::<Frontiers>(&maze)
+            if handles(&maze, bitset::HANDLES)
                 && let Decision::Answered(found) =
-                    frontier::search(&maze, with_route, || level, meter).unwrap()
+                    bitset::search(&maze, with_route, || level, meter).unwrap()
             {
-                check("frontier", with_route, found.as_ref());
+                check("bitsets", with_route, found.as_ref());
                 routes.push(found);
             }
         }
@@ -184,7 +168,7 @@ fn compare(spec: &Spec, tally: &mut Tally) {
         // The lowest blocks put borders into the smallest mazes.
         for height in [sweep::HEIGHTS[0], sweep::HEIGHTS[1], 1, 2]
             .into_iter()
-            .filter(|_| handles::<Sweeps>(&maze))
+            .filter(|_| handles(&maze, sweep::HANDLES))
         {
             let attempt =
                 |level| sweep::search_with(&maze, with_route, height, level, meter).unwrap();
@@ -220,34 +204,33 @@ const WIDE: &[Size] =
 
 #[test]
 fn small_weighted_mazes_without_moving_walls() {
-    compare_many(SMALL, Costs::Varied, 0..=0, 500)
-        .assert_both_answers_from(&["heap", "buckets", "sweep", "grid"]);
+    compare_many(SMALL, Costs::Varied, 0..=0, 500).assert_both_answers_from(&["sweep", "grid"]);
 }
 
 #[test]
 fn small_weighted_mazes_with_moving_walls() {
-    compare_many(SMALL, Costs::Varied, 1..=3, 300).assert_both_answers_from(&["heap", "buckets"]);
+    compare_many(SMALL, Costs::Varied, 1..=3, 300)
+        .assert_both_answers_from(&["other bound", "grid"]);
 }
 
 #[test]
 fn small_mazes_of_equal_cost() {
-    compare_many(SMALL, Costs::Equal, 0..=6, 500).assert_both_answers_from(&["fifo", "frontier"]);
+    compare_many(SMALL, Costs::Equal, 0..=6, 500).assert_both_answers_from(&["bitsets"]);
 }
 
 #[test]
 fn wide_weighted_mazes_without_moving_walls() {
-    compare_many(WIDE, Costs::Varied, 0..=0, 150)
-        .assert_both_answers_from(&["heap", "buckets", "sweep"]);
+    compare_many(WIDE, Costs::Varied, 0..=0, 150).assert_both_answers_from(&["sweep"]);
 }
 
 #[test]
 fn wide_weighted_mazes_with_moving_walls() {
-    compare_many(WIDE, Costs::Varied, 1..=2, 30).assert_both_answers_from(&["heap", "buckets"]);
+    compare_many(WIDE, Costs::Varied, 1..=2, 30).assert_both_answers_from(&[]);
 }
 
 #[test]
 fn wide_mazes_of_equal_cost() {
-    compare_many(WIDE, Costs::Equal, 0..=3, 80).assert_both_answers_from(&["fifo", "frontier"]);
+    compare_many(WIDE, Costs::Equal, 0..=3, 80).assert_both_answers_from(&["bitsets"]);
 }
 
 /// Horizons and sparse frames are chosen only for grids too large for the naive solver.
@@ -261,12 +244,12 @@ fn frontiers_under_any_horizon_and_frame_interval() {
         let (maze, mut overseer) = (spec.maze(), Unlimited);
         let Some(moves) = spec.naive_cost().filter(|&moves| moves > 0) else { continue };
         for (slack, frame_interval) in [(0, 1), (1, 2), (3, 5), (9, 3), (40, 32)] {
-            let horizon = frontier::Horizon::new(&maze, slack);
+            let horizon = bitset::Horizon::new(&maze, slack);
             let is_in_time = u64::from(spec.start_tick) + moves <= horizon.unwrap().tick;
             let (plan, meter) =
-                (frontier::Plan { horizon, frame_interval }, &mut Meter::new(&mut overseer));
+                (bitset::Plan { horizon, frame_interval }, &mut Meter::new(&mut overseer));
             let Ok(Decision::Answered(found)) =
-                frontier::search_strips(&maze, true, plan, Level::new(), meter)
+                bitset::search_strips(&maze, true, plan, Level::new(), meter)
             else {
                 panic!("no answer with slack {slack}: {spec:?}");
             };
@@ -282,9 +265,9 @@ fn frontiers_under_any_horizon_and_frame_interval() {
     assert!(in_time > 500 && too_late > 500, "{in_time} in time, {too_late} too late");
 }
 
-/// Several blocks of the sweeps each way, against the queue, which the naive solver has vouched for.
+/// Several blocks of the sweeps each way.
 #[test]
-fn sweeps_agree_with_the_queue_across_many_blocks() {
+fn sweeps_agree_with_the_general_search_across_many_blocks() {
     let mut answered = 0;
     for seed in 0..80 {
         let spec =
@@ -292,14 +275,14 @@ fn sweeps_agree_with_the_queue_across_many_blocks() {
                 .spec(seed);
         let (maze, mut overseer) = (spec.maze(), Unlimited);
         let meter = &mut Meter::new(&mut overseer);
-        if handles::<Sweeps>(&maze)
+        if handles(&maze, sweep::HANDLES)
             && !maze.is_start_blocked()
-            && let Decision::Answered(found) = sweep::search(&maze, true, meter).unwrap()
+            && let Decision::Answered(found) =
+                sweep::search(&maze, true, &mut Scratch::new(), meter).unwrap()
         {
-            let by_queue = dijkstra::search(&maze, false, meter).unwrap();
             assert_eq!(
                 found.as_ref().map(|found| found.cost),
-                by_queue.map(|found| found.cost),
+                by_general_search(&maze),
                 "seed {seed}"
             );
             if let Some(found) = found {
@@ -331,9 +314,7 @@ fn routes_traced_between_kept_frames() {
                 Verdict::Optimal
             );
             if solved < 8 {
-                let by_queue =
-                    dijkstra::search(&maze, false, &mut Meter::new(&mut Unlimited)).unwrap();
-                assert_eq!(by_queue.map(|found| found.cost), Some(cost));
+                assert_eq!(by_general_search(&maze), Some(cost));
                 assert_eq!(spec.naive_replay(route.moves()), Ok((cost, true)));
             }
             solved += 1;
@@ -396,7 +377,7 @@ fn frontiers_hand_over_where_they_are_thin() {
         .turn_order(crate::solver::TurnOrder::Simultaneous)
         .build()
         .unwrap();
-    let attempt = frontier::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
+    let attempt = bitset::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
     assert_eq!(attempt, Ok(Decision::Declined));
     assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(199_999));
 }

@@ -4,7 +4,10 @@ use fastrand::Rng;
 
 use super::oracle::Group;
 use super::*;
-use crate::solver::prepare::{Stride, prepare};
+use crate::solver::engines::general::GeneralSearch;
+use crate::solver::model::State;
+use crate::solver::prepare::{Prepared, prepare};
+use crate::solver::search::{Heuristic, Next, UniformPrices};
 use crate::solver::{Area, Cell, CornerRule, Edge, FieldDirection, Map};
 
 /// Blocks, slopes and specks of wall, on costs that are all alike or that vary.
@@ -104,12 +107,18 @@ fn compare_trips(
 
 /// What answers a trip on a prepared map.
 fn engine(maze: &Maze, has_route: bool) -> &'static str {
-    let prepared = maze.map().prepared().unwrap();
-    let by_subgoals =
-        offer::<SubgoalSearch>(maze, false, &mut Scratch::new(), &mut Meter::new(&mut Unlimited));
+    let prepared = Prepared::of(maze.map()).unwrap();
+    let is_by_subgoals = handles(maze, subgoal_search::HANDLES)
+        && subgoal_search::suits(maze)
+        && subgoal_search::search(
+            maze,
+            false,
+            &mut Scratch::new(),
+            &mut Meter::new(&mut Unlimited),
+        ) != Ok(Decision::Declined);
     match (&prepared.subgoals, &prepared.landmarks) {
-        _ if prepared.goals_in_reach(maze).next().is_none() => "parts",
-        (Some(graph), _) if by_subgoals != Ok(Decision::Declined) => {
+        _ if prepared.goals_in_reach(maze).next().is_none() => "components",
+        (Some(graph), _) if is_by_subgoals => {
             match (graph.corners.has_diagonals, maze.corner_rule()) {
                 (false, _) => "four moves",
                 (true, CornerRule::Cut) => "cutting",
@@ -129,14 +138,11 @@ fn assert_each_ran(tally: &BTreeMap<&'static str, usize>, engines: &[&str]) {
     assert!(engines.iter().all(|engine| tally.get(engine) >= Some(&20)), "{tally:?}");
 }
 
-const SUBGOALS: &[&str] = &["four moves", "cutting", "not squeezing", "avoiding", "parts"];
-const LANDMARKS: &[&str] = &["reversible landmarks", "one-way landmarks", "parts"];
+const SUBGOALS: &[&str] = &["four moves", "cutting", "not squeezing", "avoiding", "components"];
+const LANDMARKS: &[&str] = &["reversible landmarks", "one-way landmarks", "components"];
 
-fn by_plain_engine(spec: &Spec) -> Option<u64> {
-    let maze = spec.maze();
-    let (bound, scratch) = (&mut StraightLine::new(&maze), &mut Scratch::new());
-    let found = a_star::search(&maze, false, bound, scratch, &mut Meter::new(&mut Unlimited));
-    found.unwrap().filter(|_| !maze.is_start_blocked()).map(|found| found.cost)
+fn on_plain_map(spec: &Spec) -> Option<u64> {
+    by_general_search(&spec.maze())
 }
 
 #[test]
@@ -149,8 +155,8 @@ fn equal_costs() {
 #[test]
 fn equal_costs_on_larger_maps() {
     let maps = (0..150).map(|seed| landscape(40..=80, Costs::Equal, seed));
-    let maps = maps.filter(|spec| Stride::of(spec.maze().map()).is_some());
-    assert_each_ran(&compare_trips(maps, 12, |_, _| {}, by_plain_engine), SUBGOALS);
+    let maps = maps.filter(|spec| UniformPrices::of(spec.maze().map()).is_some());
+    assert_each_ran(&compare_trips(maps, 12, |_, _| {}, on_plain_map), SUBGOALS);
 }
 
 /// Rooms in rows, joined by a tree of doorways and a few more, which make loops.
@@ -180,11 +186,11 @@ fn shortcuts_and_cores() {
     let maps = || {
         let landscapes = (200..300).map(|seed| landscape(50..=70, Costs::Equal, seed));
         let maps = (0..150).map(labyrinth).chain(landscapes);
-        maps.filter(|spec| Stride::of(spec.maze().map()).is_some())
+        maps.filter(|spec| UniformPrices::of(spec.maze().map()).is_some())
     };
     let (mut with_shortcuts, mut with_both) = (0, 0);
     for map in maps().map(|spec| prepared(&spec)) {
-        let Some(graph) = &map.prepared().unwrap().subgoals else { continue };
+        let Some(graph) = &Prepared::of(&map).unwrap().subgoals else { continue };
         let mut corners = 0..graph.node_count() as u32;
         let has_shortcut =
             |from| graph.edges(from).iter().any(|edge| graph.via(from, edge.to).is_some());
@@ -198,7 +204,7 @@ fn shortcuts_and_cores() {
         with_both >= 10 && without_core >= 10,
         "{with_both} with a core, {without_core} without"
     );
-    assert_each_ran(&compare_trips(maps(), 12, |_, _| {}, by_plain_engine), SUBGOALS);
+    assert_each_ran(&compare_trips(maps(), 12, |_, _| {}, on_plain_map), SUBGOALS);
 }
 
 #[test]
@@ -206,7 +212,7 @@ fn jump_points_find_what_the_corners_do() {
     let (mut tally, scratch, mut overseer) = (BTreeMap::new(), &mut Scratch::new(), Unlimited);
     for seed in 0..500 {
         let (spec, rng) = (landscape(3..=80, Costs::Equal, seed), &mut Rng::with_seed(seed));
-        if Stride::of(spec.maze().map()).is_none() {
+        if UniformPrices::of(spec.maze().map()).is_none() {
             continue;
         }
         let map = prepared(&spec);
@@ -214,7 +220,8 @@ fn jump_points_find_what_the_corners_do() {
         for _ in 0..free.len().min(20) {
             let [start, goal] = [(); 2].map(|()| free[rng.usize(..free.len())]);
             let maze = map.trip().start(start).goal(goal).build().unwrap();
-            let decision = JumpPoints::search(&maze, true, scratch, &mut Meter::new(&mut overseer));
+            let decision =
+                jump_points::search(&maze, true, scratch, &mut Meter::new(&mut overseer));
             let Decision::Answered(found) = decision.unwrap() else { continue };
             let check = |found: Found| {
                 let check = Solver::new().check_route(&maze, &found.moves).unwrap();
@@ -239,7 +246,9 @@ fn varied_costs() {
 /// Cheap ground with specks, or a river, of cells so dear that heights saturate on them.
 fn with_outliers(mut spec: Spec, seed: u64) -> Spec {
     let rng = &mut Rng::with_seed(seed);
-    let dearest = i32::MAX / *spec.weights.iter().max().unwrap().max(&1) as i32;
+    let dearest = i32::MAX
+        / spec.cost_rule.cells_paid() as i32
+        / *spec.weights.iter().max().unwrap().max(&1) as i32;
     let (outlier, river) = (dearest.min([400, 40_000, i32::MAX][rng.usize(..3)]), rng.i64(0..20));
     for (place, cost) in (0..).zip(&mut spec.costs).filter(|(_, cost)| **cost >= 0) {
         let is_outlier = place % spec.columns == river || rng.u8(..12) == 0;
@@ -263,7 +272,7 @@ fn tiles() {
         spec
     });
     let tally = compare_trips(maps, 4, |_, _| {}, Spec::naive_cost);
-    assert_each_ran(&tally, &["one-way landmarks", "landmarks, no route", "parts"]);
+    assert_each_ran(&tally, &["one-way landmarks", "landmarks, no route", "components"]);
 }
 
 #[test]
@@ -274,7 +283,7 @@ fn standing_walls() {
         spec.add_specials(if seed % 7 == 0 { 20 } else { 0 }, false, &mut Rng::with_seed(seed));
         spec
     });
-    let tally = compare_trips(maps, 5, add_standing_walls, by_plain_engine);
+    let tally = compare_trips(maps, 5, add_standing_walls, on_plain_map);
     assert_each_ran(&tally, &[SUBGOALS, LANDMARKS, &["landmarks from corners"]].concat());
 }
 
@@ -300,12 +309,15 @@ fn no_move_lowers_the_bound_by_more_than_it_pays() {
         }
         spec.add_specials(if seed % 5 == 0 { 30 } else { 0 }, false, &mut Rng::with_seed(seed));
         let maze = on(&prepared(&spec), &spec);
-        let (map, mut guide, mut line) = (maze.map(), Guide::new(&maze), StraightLine::new(&maze));
+        let (map, mut alt, mut line) = (maze.map(), Alt::new(&maze), StraightLine::new(&maze));
         for cell in map.grid().cells().filter(|&cell| map.cost(cell).is_some()) {
-            for (next, price) in map.all_moves().iter().filter_map(|step| map.step(cell, step)) {
-                assert!(guide.at(cell) <= u64::from(price) + guide.at(next), "{cell}: {spec:?}");
+            let state = State { cell, ..maze.first_state() };
+            for (State { cell: next, .. }, price) in
+                Move::ALL.into_iter().filter_map(|step| maze.step(state, step).ok())
+            {
+                assert!(alt.at(cell) <= u64::from(price) + alt.at(next), "{cell}: {spec:?}");
             }
-            above_a_line += usize::from(guide.at(cell) > line.at(cell));
+            above_a_line += usize::from(alt.at(cell) > line.at(cell));
         }
     }
     assert!(above_a_line > 20_000, "landmarks helped on only {above_a_line} cells");
@@ -321,7 +333,10 @@ fn routes_over_free_cells_stay_short() {
         let maze = map.trip().start((100, 100)).goal((120, 90)).build().unwrap();
         let found =
             grid_a_star::search(&maze, true, &mut Scratch::new(), &mut Meter::new(&mut Unlimited));
-        assert_eq!(found.unwrap().map(|found| (found.cost, found.moves.len())), Some((0, 30)));
+        assert_eq!(
+            found.unwrap().answer().flatten().map(|found| (found.cost, found.moves.len())),
+            Some((0, 30))
+        );
     }
 }
 
@@ -380,9 +395,17 @@ fn small_questions_ask_for_nothing_in_proportion_to_the_map() {
     }
 }
 
-/// Large enough for the sweeps' blocks, against the paged fields that the naive solver vouches for.
+struct NoHeuristic;
+
+impl Heuristic for NoHeuristic {
+    fn cost_left(&mut self, _: State) -> Option<u64> {
+        Some(0)
+    }
+}
+
+/// Large enough for the sweeps' blocks, against the general search, which the naive solver vouches for.
 #[test]
-fn flat_fields_agree_with_paged_ones() {
+fn fields_on_flat_arrays_agree_with_the_general_search() {
     let mut entries = 0;
     for seed in 0..160 {
         let sides = if seed % 8 == 2 { 130..=270 } else { 16..=70 };
@@ -390,7 +413,6 @@ fn flat_fields_agree_with_paged_ones() {
             landscape(sides, [Costs::Equal, Costs::Varied][seed as usize / 8 % 2], seed),
             &mut Rng::with_seed(seed),
         );
-        let is_to_goals = seed % 2 == 1 && spec.cycle.len() == 1;
         match seed % 8 {
             2 | 6 => (spec.weights, spec.corner_rule) = ([1; 3], CornerRule::Cut),
             4 if spec.costs.len() < 1500 => add_standing_walls(&mut spec, rng),
@@ -398,15 +420,23 @@ fn flat_fields_agree_with_paged_ones() {
             _ => {}
         }
         spec.cycle.truncate(4);
-        let direction =
-            if is_to_goals { FieldDirection::ToGoals } else { FieldDirection::FromStart };
-        let mut query = spec.builder().build_field(direction).unwrap();
+        let mut query = spec.builder().build_field(FieldDirection::FromStart).unwrap();
         for _ in 0..3 {
-            let (scratch, mut overseer) = (&mut Scratch::new(), Unlimited);
-            let paged =
-                super::super::fields::field(&query, false, scratch, &mut Meter::new(&mut overseer));
+            let (maze, mut expected, mut overseer) = (&query.maze, BTreeMap::new(), Unlimited);
+            let (meter, line) = (&mut Meter::new(&mut overseer), &mut NoHeuristic);
+            let visit = |state: State, cost| {
+                (cost <= query.max_cost && !maze.is_start_blocked()).then(|| {
+                    expected.entry(state.cell).or_insert(cost);
+                    Next::Continue
+                })
+            };
+            GeneralSearch::for_field(maze, line, meter)
+                .unwrap()
+                .run(line, u64::MAX, visit, meter)
+                .unwrap();
             let flat = Solver::new().solve_field(&query).unwrap();
-            assert!(paged.unwrap() == flat, "seed {seed}, up to {}", query.max_cost);
+            let found = maze.map().grid().cells().filter_map(|cell| Some((cell, flat.cost(cell)?)));
+            assert!(found.eq(expected), "seed {seed}, up to {}", query.max_cost);
             let costs: Vec<u64> = flat.costs().flatten().collect();
             entries += costs.len();
             query = query.max_cost(rng.choice(costs).unwrap_or(0));

@@ -48,7 +48,7 @@ fn weights_and_every_corner_rule() {
     }
     let squeezing = |spec: &mut Spec, _: &mut Rng| spec.corner_rule = CornerRule::NoSqueeze;
     compare_changed(&square(4..=11, Costs::Equal, 0..=1), 600, squeezing)
-        .assert_both_answers_from(&["fifo", "frontier"]);
+        .assert_both_answers_from(&["bitsets"]);
 }
 
 /// The sweeps have it compiled in, and a random cycle is hardly ever that one.
@@ -78,16 +78,16 @@ fn one_steady_drift_in_any_direction() {
             (group.drift, group.solid) = (vec![Move::ALL[rng.usize(..9)]], Vec::new());
             group.edge = Edge::Open;
         })
-        .assert_both_answers_from(&["frontier"]);
+        .assert_both_answers_from(&["bitsets"]);
     }
 }
 
 #[test]
 fn walls_that_happen_once_and_held_goals() {
     compare_changed(&square(1..=9, Costs::Equal, 1..=6), 1000, Spec::add_events)
-        .assert_both_answers_from(&["fifo", "frontier"]);
+        .assert_both_answers_from(&["bitsets"]);
     compare_changed(&square(1..=7, Costs::Varied, 1..=3), 700, Spec::add_events)
-        .assert_both_answers_from(&["heap"]);
+        .assert_both_answers_from(&[]);
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn many_portals_and_goals() {
 fn all_rules_together() {
     for costs in [Costs::Equal, Costs::Varied] {
         compare_changed(&square(1..=7, costs, 0..=3), 800, add_any_rules)
-            .assert_both_answers_from(&["keyed bound"]);
+            .assert_both_answers_from(&["other bound", "refinement"]);
     }
 }
 
@@ -162,7 +162,7 @@ fn long_waits_are_leapt_over_exactly() {
         let (maze, expected) = (spec.maze(), spec.naive_cost());
         if !maze.is_start_blocked() {
             let decision =
-                frontier::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
+                bitset::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
             let found = expected.map(|cost| Found { cost, moves: Vec::new() });
             assert_eq!(decision, Ok(Decision::Answered(found)), "{spec:?}");
             waited += usize::from(expected > Some(0));

@@ -1,27 +1,17 @@
-//! The cost left without the walls that move: the bound that turns a timed search toward the goal.
+//! The cost left without doors and without the walls that move: the heuristic of a timed search.
 
-use crate::solver::engines::bound::{Bound, StraightLine};
-use crate::solver::engines::cell_table::CellTable;
-use crate::solver::engines::flood::{self, Flood};
-use crate::solver::engines::handles;
-use crate::solver::engines::keys::layers::KeyedCostLeft;
-use crate::solver::engines::sweep::{self, Blocks, Sweeps};
-use crate::solver::meter::Meter;
-use crate::solver::model::State;
-use crate::solver::{Maze, SolveError};
+use crate::solver::engines::sweep::{self, Blocks};
+use crate::solver::model::{FieldDirection, Maze, State};
+use crate::solver::search::{
+    BucketQueue, CellGraph, Heuristic, Meter, SolveError, StraightLine, UNREACHED,
+};
 
 pub enum CostLeft<'a> {
     /// The costs outward from the only goal. The way back pays for the goal instead of for its
     /// own first cell.
-    Swept {
-        outward: &'a Maze,
-        costs: Blocks<'a>,
-    },
-    Flooded {
-        phases: u64,
-        costs: CellTable<u64>,
-    },
-    Keyed(KeyedCostLeft),
+    Swept { outward: &'a Maze, costs: Blocks<'a> },
+    /// For each node of the graph.
+    Searched { graph: CellGraph<'a>, costs: Vec<u64> },
     /// Where a table would say no more, or cannot be had.
     Straight(StraightLine),
 }
@@ -32,65 +22,47 @@ impl<'a> CostLeft<'a> {
         let (&[goal], &[moves]) = (maze.goals(), maze.move_cycle()) else { return None };
         let is_reversible = moves.iter().all(|step| moves.contains(step.opposite()));
         let outward = maze.map().trip().start(goal).goal(goal).build().ok()?;
-        (is_reversible && handles::<Sweeps>(&outward) && !maze.has_standing_walls())
-            .then_some(outward)
+        (is_reversible
+            && outward.features().are_within(sweep::HANDLES)
+            && !maze.has_standing_walls())
+        .then_some(outward)
     }
 
-    /// `outward` is the [`Self::outward_trip`] of `maze`.
+    /// `outward` is the [`Self::outward_trip`] of `maze`, whose rules must be bounded by its map.
     pub fn new(
-        maze: &Maze,
+        maze: &'a Maze,
         outward: Option<&'a Maze>,
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
-        let is_bare = outward.is_some() && maze.map().costs().is_none();
-        let table = if is_bare || !maze.features().are_within(flood::BOUNDS) {
-            None
-        } else {
-            match Self::table(maze, outward, meter) {
-                Err(SolveError::SearchTooLarge) => None,
-                table => Some(table?),
-            }
-        };
-        Ok(table.unwrap_or_else(|| Self::Straight(StraightLine::new(maze))))
-    }
-
-    /// Counts the fetching of keys too, if there are few enough sets of them. That takes a flood
-    /// for each set, so it is worth it only once a search without has failed.
-    pub fn learn_keys(&mut self, maze: &Maze, meter: &mut Meter) -> Result<(), SolveError> {
-        if maze.features().keys
-            && matches!(self, Self::Flooded { .. })
-            && let Some(keyed) = KeyedCostLeft::new(maze, phases(maze), meter)?
-        {
-            *self = Self::Keyed(keyed);
+        if outward.is_some() && maze.map().costs().is_none() {
+            return Ok(Self::Straight(StraightLine::new(maze)));
         }
-        Ok(())
+        match meter.keeping_on_success(|meter| Self::table(maze, outward, meter)) {
+            Err(SolveError::SearchTooLarge) => Ok(Self::Straight(StraightLine::new(maze))),
+            table => table,
+        }
     }
 
     fn table(
-        maze: &Maze,
+        maze: &'a Maze,
         outward: Option<&'a Maze>,
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
-        meter.keeping_on_success(|meter| {
-            if let Some(outward) = outward
-                && let Some(costs) = sweep::flood(outward, meter)?
-            {
-                return Ok(Self::Swept { outward, costs });
-            }
-            let phases = phases(maze);
-            let costs = Flood::new(maze, phases, u64::MAX, meter)?
-                .spread_from_goals(|_, _, _| Ok(()), meter)?;
-            Ok(Self::Flooded { phases: phases as u64, costs })
-        })
+        if let Some(outward) = outward
+            && let Some(costs) = sweep::from_start(outward, meter)?
+        {
+            return Ok(Self::Swept { outward, costs });
+        }
+        let graph = CellGraph::of_area(maze, maze.map().grid(), FieldDirection::ToGoals, meter)?;
+        let mut costs = meter.filled(UNREACHED, graph.node_count())?;
+        let goals = maze.goals().iter().filter(|&&goal| maze.cost(goal).is_some());
+        let sources: Vec<u32> = goals.flat_map(|&goal| graph.nodes(goal)).collect();
+        graph.find_costs(&sources, &mut (), (&mut costs, &mut BucketQueue::default()), meter)?;
+        Ok(Self::Searched { graph, costs })
     }
 }
 
-/// A longer cycle is taken to allow all of its moves at every tick.
-fn phases(maze: &Maze) -> usize {
-    Some(maze.move_cycle().len()).filter(|&phases| phases <= flood::MOST_PHASES).unwrap_or(1)
-}
-
-impl Bound for CostLeft<'_> {
+impl Heuristic for CostLeft<'_> {
     #[inline]
     fn cost_left(&mut self, state: State) -> Option<u64> {
         match self {
@@ -98,11 +70,10 @@ impl Bound for CostLeft<'_> {
                 let (goal, own) = (outward.cost(outward.start())?, outward.cost(state.cell)?);
                 Some(costs.cost(state.cell, 0)? + u64::from(goal) - u64::from(own))
             }
-            Self::Flooded { phases: 1, costs } => costs.get(state.cell, 0),
-            Self::Flooded { phases, costs } => {
-                costs.get(state.cell, (state.tick % *phases) as usize)
+            Self::Searched { graph, costs } => {
+                Some(costs[graph.node(state.cell, state.tick) as usize])
+                    .filter(|&cost| cost != UNREACHED)
             }
-            Self::Keyed(keyed) => keyed.cost_left(state),
             Self::Straight(line) => line.cost_left(state),
         }
     }

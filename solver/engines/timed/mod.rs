@@ -1,193 +1,156 @@
-//! Mazes with moving walls: which engine goes when.
+//! Routes among moving walls.
 //!
-//! No one engine suits them all, and which will is rarely plain beforehand. So those that are fast
-//! when they fit come first, each within a counted budget, and those that always end come last.
+//! Which search will be the fastest is rarely plain beforehand. So those that are fast when they fit
+//! come first, each within a budget of work, and the one that always ends comes last.
 
 mod cost_left;
-pub(super) mod intervals;
 pub(super) mod refine;
+pub(super) mod safe_intervals;
 
 pub(super) use self::cost_left::CostLeft;
-use super::bound::Bound;
-use super::dijkstra::Dijkstra;
-use super::frontier::{self, Frontiers};
-use super::guide::Guide;
-use super::{Decision, Found, Scratch, a_star, handles, offer};
-use crate::solver::meter::Meter;
-use crate::solver::model::{Ends, Timeline, WallGroup};
-use crate::solver::{Maze, SolveError};
+use super::alt::Alt;
+use super::bitset;
+use super::decision::{Decision, Found};
+use super::general::{self, GeneralSearch};
+use crate::solver::model::{Maze, WallGroup};
+use crate::solver::search::{Ends, Heuristic, Meter, Scratch, SolveError};
 
-/// The most groups that suit the frontiers, which visit each at every tick, and Dijkstra's search,
-/// which does for every page of states.
-const FRONTIER_GROUPS: usize = 8;
-const DIJKSTRA_GROUPS: usize = 128;
-/// Dijkstra's search takes about a second for this many states, and a bit of memory for each.
-const FEW_STATES: u64 = 1 << 26;
-/// The work that any budget allows, and the most that one of the plain engine does.
+/// The bitset search draws every group at every tick, so it suits only a few.
+const MOST_BITSET_GROUPS: usize = 8;
 const LEAST_BUDGET: u64 = 1 << 13;
-const MOST_BUDGET: u64 = 1 << 24;
+/// Each round of the general search does this many times the work of the last, up to the most.
+const GROWTH: u64 = 4;
+const MOST_BUDGET: u64 = 1 << 28;
 
-/// A bound that takes no work in proportion to the map.
-fn first_bound(maze: &Maze) -> impl Bound {
-    Guide::new(maze)
-}
-
-/// The cheapest route, or `None` where it is proven that there is none.
-#[inline]
-pub(super) fn search(
-    maze: &Maze,
-    with_route: bool,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
-    if maze.hold_goal()
-        && !intervals::suit(maze)
-        && Ends::of(maze, meter)?.are_free_from_the_start()
-    {
-        return search_without_holding(maze, with_route, scratch, meter);
-    }
-    // Among many walls no bound is much good, and whole rows at a time win.
-    let is_crowded = suits_frontiers(maze) && is_crowded(maze);
-    if is_crowded && let Decision::Answered(found) = try_frontiers(maze, with_route, meter)? {
-        return Ok(found);
-    }
-    head_for_goal(maze, with_route, suits_frontiers(maze) && !is_crowded, scratch, meter)
-}
-
-/// More engines take a maze in which a touch is enough.
-#[inline(never)]
-fn search_without_holding(
-    maze: &Maze,
-    with_route: bool,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
-    meter.spend(maze.wall_groups().iter().map(WallGroup::work_to_copy).sum())?;
-    search(&maze.without_holding(), with_route, scratch, meter)
+pub(super) fn suits(maze: &Maze) -> bool {
+    !maze.walls_stand_still()
 }
 
 #[inline(always)]
-fn suits_frontiers(maze: &Maze) -> bool {
-    maze.wall_groups().len() <= FRONTIER_GROUPS
-        && handles::<Frontiers>(maze)
-        && !intervals::suit(maze)
+fn suits_bitsets(maze: &Maze) -> bool {
+    maze.wall_groups().len() <= MOST_BITSET_GROUPS && !safe_intervals::suit(maze)
 }
 
+/// On a board of one word, and among so many walls that no heuristic helps, whole rows at a time win.
 #[inline]
-fn is_crowded(maze: &Maze) -> bool {
-    let cells = maze.map().cell_count();
-    cells <= u64::BITS as usize
-        || 100 * maze.wall_groups().iter().map(WallGroup::wall_count).sum::<usize>() >= cells
+pub(super) fn is_crowded(maze: &Maze) -> bool {
+    let (cells, walls) =
+        (maze.map().cell_count(), maze.wall_groups().iter().map(WallGroup::wall_count));
+    (cells <= u64::BITS as usize || (suits(maze) && 100 * walls.sum::<usize>() >= cells))
+        && suits_bitsets(maze)
 }
 
-/// Long enough to cross the map several times, which a search that waits for a long period is not.
-#[inline(always)]
-fn try_frontiers(maze: &Maze, with_route: bool, meter: &mut Meter) -> Result<Decision, SolveError> {
+/// The bitset search, for long enough to cross the map several times, but not to wait out a long period.
+#[inline]
+pub(super) fn try_bitsets(
+    maze: &Maze,
+    with_route: bool,
+    _: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
     let budget = 8 * LEAST_BUDGET + 64 * maze.map().cell_count() as u64;
     let decision = meter.within(budget, |meter| {
-        frontier::search(maze, with_route, fearless_simd::Level::new, meter)
+        bitset::search(maze, with_route, fearless_simd::Level::new, meter)
     })?;
     Ok(decision.unwrap_or(Decision::Declined))
 }
 
 /// About what the cost left takes to work out, and enough to follow a route once it is known.
 fn first_budget(maze: &Maze) -> u64 {
-    (LEAST_BUDGET + maze.map().cell_count() as u64 / 4).min(MOST_BUDGET)
+    LEAST_BUDGET + maze.map().cell_count() as u64 / 4
 }
 
-#[inline(never)]
-fn head_for_goal(
+pub(super) fn search(
     maze: &Maze,
     with_route: bool,
-    may_try_frontiers: bool,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
-    let glance =
-        |meter: &mut Meter| directed(maze, with_route, &mut first_bound(maze), scratch, meter);
-    if let Some(found) = meter.within(first_budget(maze), glance)? {
-        return Ok(found);
-    }
-    if may_try_frontiers && let Decision::Answered(found) = try_frontiers(maze, with_route, meter)?
-    {
-        return Ok(found);
-    }
-    let decision = meter.scoped(|meter| {
-        let outward = CostLeft::outward_trip(maze);
-        let bound = &mut CostLeft::new(maze, outward.as_ref(), meter)?;
-        with_cost_left(maze, with_route, bound, scratch, meter)
-    })?;
-    if let Decision::Answered(found) = decision {
-        return Ok(found);
-    }
-    for offer in [offer::<Frontiers>, offer::<Dijkstra>] {
-        if let Decision::Answered(found) = offer(maze, with_route, scratch, meter)? {
-            return Ok(found);
-        }
-    }
-    Err(SolveError::SearchTooLarge)
-}
-
-fn directed(
-    maze: &Maze,
-    with_route: bool,
-    bound: &mut impl Bound,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
-    if intervals::suit(maze) {
-        return intervals::search(maze, with_route, bound, meter);
-    }
-    a_star::search(maze, with_route, bound, scratch, meter)
-}
-
-/// Declines where an engine that keeps only a bit for each state should take over.
-fn with_cost_left(
-    maze: &Maze,
-    with_route: bool,
-    bound: &mut CostLeft,
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
-    if intervals::suit(maze) {
-        return intervals::search(maze, with_route, bound, meter).map(Decision::Answered);
-    }
-    let (cells, timeline) = (maze.map().cell_count() as u64, Timeline::of(maze));
-    let ticks = timeline
-        .period
-        .map(|period| period.saturating_add(timeline.settles - u64::from(maze.start_tick())));
-    let suits_dijkstra = handles::<Dijkstra>(maze) && maze.wall_groups().len() <= DIJKSTRA_GROUPS;
-    let few_states = ticks
-        .map(|ticks| ticks.saturating_mul(cells))
-        .filter(|&states| states <= FEW_STATES && suits_dijkstra);
-
-    let budgets = std::iter::successors(Some(first_budget(maze)), |&last| {
-        (last < MOST_BUDGET).then_some((8 * last).min(MOST_BUDGET))
-    });
-    for (round, budget) in budgets.take(if handles::<Frontiers>(maze) { 2 } else { 4 }).enumerate()
+    if maze.hold_goal()
+        && !safe_intervals::suit(maze)
+        && Ends::of(maze, meter)?.are_free_from_the_start()
     {
-        // A round takes several budgets, by when Dijkstra's search would have tried every state.
-        if round > 0 && few_states.is_some_and(|states| states < 4 * budget) {
-            break;
-        }
-        if round == 1 {
-            bound.learn_keys(maze, meter)?;
-        }
-        if let Some(found) =
-            meter.within(budget, |meter| directed(maze, with_route, bound, scratch, meter))?
-        {
-            return Ok(Decision::Answered(found));
-        }
-        if let answered @ Decision::Answered(_) =
-            refine::search(maze, budget, bound, scratch, meter)?
-        {
-            return Ok(answered);
-        }
+        // No wall ever reaches a goal, so drop `hold_goal`, which the bitset search does not know.
+        meter.spend(maze.wall_groups().iter().map(WallGroup::work_to_copy).sum())?;
+        return search(&maze.without_holding(), with_route, scratch, meter);
     }
-    if handles::<Frontiers>(maze) || few_states.is_some() {
-        return Ok(Decision::Declined);
+    // A short or open trip ends before a better heuristic could be worked out.
+    let hopeful = |meter: &mut Meter| a_star(maze, with_route, &mut Alt::new(maze), meter);
+    if let Some(found) = meter.within(first_budget(maze), hopeful)? {
+        return Ok(Decision::Answered(found));
     }
-    let found =
-        meter.within(u64::MAX, |meter| directed(maze, with_route, bound, scratch, meter))?;
-    Ok(found.map_or(Decision::Declined, Decision::Answered))
+    if maze.features().are_within(bitset::HANDLES)
+        && suits_bitsets(maze)
+        && let answered @ Decision::Answered(_) = try_bitsets(maze, with_route, scratch, meter)?
+    {
+        return Ok(answered);
+    }
+    let outward = CostLeft::outward_trip(maze);
+    let cost_left = &mut CostLeft::new(maze, outward.as_ref(), meter)?;
+    match safe_intervals::suit(maze) {
+        true => safe_intervals::search(maze, with_route, cost_left, meter),
+        false => search_and_refine(maze, with_route, cost_left, meter),
+    }
+    .map(Decision::Answered)
+}
+
+fn a_star(
+    maze: &Maze,
+    with_route: bool,
+    heuristic: &mut impl Heuristic,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    match safe_intervals::suit(maze) {
+        true => safe_intervals::search(maze, with_route, heuristic, meter),
+        false => general::search(maze, with_route, heuristic, meter),
+    }
+}
+
+/// The general search ends soon unless the period is long, and refinement ends soon if few groups
+/// matter. They take turns, and refinement gets the smaller share, since it begins anew each time.
+fn search_and_refine(
+    maze: &Maze,
+    with_route: bool,
+    cost_left: &mut CostLeft,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    let mut may_try_bitsets = maze.features().are_within(bitset::HANDLES);
+    let mut by_bitsets = |meter: &mut Meter| match std::mem::take(&mut may_try_bitsets) {
+        true => {
+            meter.scoped(|meter| bitset::search(maze, with_route, fearless_simd::Level::new, meter))
+        }
+        false => Ok(Decision::Declined),
+    };
+    let ends = Ends::of(maze, meter)?;
+    let searched = meter.scoped(|meter| {
+        let mut search = GeneralSearch::for_route(&ends, with_route, cost_left, meter)?;
+        let mut budget = 4 * first_budget(maze);
+        for round in 0.. {
+            let until = if budget > MOST_BUDGET { u64::MAX } else { meter.work() + budget };
+            if let Some(found) = search.find_route(&ends, cost_left, until, meter)? {
+                return Ok(found);
+            }
+            if let Decision::Answered(found) = refine::search(maze, budget / 2, cost_left, meter)? {
+                return Ok(found);
+            }
+            // Where every move pays the same, a bit for each state goes much further.
+            if round == 3
+                && let Decision::Answered(found) = by_bitsets(meter)?
+            {
+                return Ok(found);
+            }
+            budget *= GROWTH;
+        }
+        Err(SolveError::SearchTooLarge)
+    });
+    if searched != Err(SolveError::SearchTooLarge) {
+        return searched;
+    }
+    // The other two need far less memory.
+    match refine::search(maze, MOST_BUDGET / 16, cost_left, meter)? {
+        Decision::Declined => by_bitsets(meter)?,
+        answered => answered,
+    }
+    .answer()
+    .ok_or(SolveError::SearchTooLarge)
 }

@@ -8,28 +8,25 @@
 //! its budget because the group just added has shut the way, or made it dearer. That group is then
 //! a suspect, and the refinement begins again with the suspects alone.
 
-use crate::solver::engines::bound::Bound;
-use crate::solver::engines::{Decision, Found, Scratch, a_star, frontier};
-use crate::solver::meter::Meter;
-use crate::solver::model::Ends;
-use crate::solver::replay::{Replay, replay};
-use crate::solver::{Maze, Move, SolveError};
+use crate::solver::engines::decision::{Decision, Found};
+use crate::solver::engines::replay::{Replay, replay};
+use crate::solver::engines::{bitset, general};
+use crate::solver::model::{Maze, Move};
+use crate::solver::search::{Ends, Heuristic, Meter, SolveError};
 
-/// How many times the budget of one search all of them may take, and a proof by the frontiers,
-/// whose work covers many states at a time.
-const ALL_SEARCHES: u64 = 12;
-const PROOF: u64 = 6;
+/// The parts of the whole budget that one search may take, and one proof by bitsets.
+const SEARCH_SHARE: u64 = 6;
+const PROOF_SHARE: u64 = 3;
 
-/// `bound` must hold for every route that avoids the walls that stand still.
+/// `heuristic` must hold for every route that avoids the walls that stand still.
 pub fn search(
     maze: &Maze,
     budget: u64,
-    bound: &mut impl Bound,
-    scratch: &mut Scratch,
+    heuristic: &mut impl Heuristic,
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
-    let refined = meter.within(ALL_SEARCHES * budget, |meter| {
-        // They do not lengthen the period, and the bound knows them.
+    let refined = meter.within(budget, |meter| {
+        // They do not lengthen the period, and the heuristic knows them.
         let is_standing =
             |&number: &usize| maze.wall_groups()[number].is_fixed_from(maze.start_tick().into());
         let mut suspects: Vec<usize> = (0..maze.wall_groups().len()).filter(is_standing).collect();
@@ -39,16 +36,16 @@ pub fn search(
                 kept.iter().map(|&number| maze.wall_groups()[number].work_to_copy()).sum(),
             )?;
             let relaxed = maze.with_groups(&kept);
-            match meter
-                .within(budget, |meter| a_star::search(&relaxed, true, bound, scratch, meter))?
-            {
+            match meter.within(budget / SEARCH_SHARE, |meter| {
+                general::search(&relaxed, true, heuristic, meter)
+            })? {
                 Some(None) => return Ok(Decision::Answered(None)),
                 Some(Some(found)) => match offender(maze, &relaxed, &found.moves, meter)? {
                     Some(number) => kept.push(number),
                     None => return confirmed(maze, found, meter),
                 },
-                None if meter.within(PROOF * budget, |meter| {
-                    frontier::proves_no_route(&relaxed, meter)
+                None if meter.within(budget / PROOF_SHARE, |meter| {
+                    bitset::proves_no_route(&relaxed, meter)
                 })? == Some(true) =>
                 {
                     return Ok(Decision::Answered(None));
@@ -85,7 +82,8 @@ fn offender(
         }
     }
     if maze.hold_goal() {
-        let (free_from, last) = maze.walls().leave_for_good(state.cell, meter)?;
+        let (free_from, last) =
+            maze.walls().leave_for_good(state.cell, &mut |work| meter.spend(work))?;
         offenders.extend(last.filter(|_| free_from > state.tick));
     }
     Ok(offenders

@@ -4,7 +4,7 @@ use crate::solver::formats::TextError;
 use crate::solver::formats::error::Quoted;
 use crate::solver::formats::lines::{Line, Lines, Token, is_separator};
 use crate::solver::formats::surroundings::has_word;
-use crate::solver::{CornerRule, Maze, MazeBuilder, MoveSet, MoveWeights, Tile};
+use crate::solver::model::{CornerRule, Maze, MazeBuilder, MoveSet, MoveWeights, Tile};
 
 /// The symbols that a trip on land may use.
 pub const LAND: &str = ".GS";

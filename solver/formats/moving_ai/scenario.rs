@@ -1,9 +1,9 @@
 //! A scenario: a version line, then a row for each trip.
 
-use crate::solver::Cell;
 use crate::solver::formats::TextError;
 use crate::solver::formats::error::Quoted;
 use crate::solver::formats::lines::{Line, Lines, Token, is_separator};
+use crate::solver::model::Cell;
 
 const FIELDS: [&str; 9] =
     ["bucket", "map", "width", "height", "start x", "start y", "goal x", "goal y", "length"];

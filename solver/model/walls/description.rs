@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use foldhash::fast::RandomState;
 
 use super::WallGroup;
-use crate::solver::{Area, Cell, MazeError, Move};
+use crate::solver::model::{Area, Cell, MazeError, Move};
 
 /// What happens to a wall that drifts out of its area.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]

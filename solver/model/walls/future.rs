@@ -1,9 +1,8 @@
 //! What a group does in the long run, worked out without following it tick by tick.
 
 use super::{Edge, NEVER, WallGroup};
-use crate::solver::meter::Meter;
 use crate::solver::model::timeline::{Lull, Timeline, gcd, lcm};
-use crate::solver::{Area, Cell, Move, SolveError};
+use crate::solver::model::{Area, Cell, Move};
 
 impl WallGroup {
     /// When the group begins to repeat, and how often.
@@ -98,7 +97,11 @@ impl WallGroup {
 
     /// The tick after the last at which it covers `cell`: 0 if it never does, and [`NEVER`] if it
     /// always comes back. The work is that of one round of its places, whatever its lifetime.
-    pub fn leaves_for_good(&self, cell: Cell, meter: &mut Meter) -> Result<u64, SolveError> {
+    pub fn leaves_for_good<E>(
+        &self,
+        cell: Cell,
+        spend: &mut impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<u64, E> {
         if !self.area.contains(cell) {
             return Ok(0);
         }
@@ -106,7 +109,7 @@ impl WallGroup {
         let (ages, round) = (end - self.life.start, self.ticks_to_return());
         let mut last = None;
         for age in 0..round.map_or(ages, |round| ages.min(rest.saturating_add(round))) {
-            meter.spend(1)?;
+            spend(1)?;
             if !self.placed(age).covers(cell) {
                 continue;
             }
@@ -114,7 +117,7 @@ impl WallGroup {
             // at every entry of `solid` that it can be at.
             let round = round.filter(|_| age >= rest).unwrap_or(NEVER);
             let visits = (0..=(ages - 1 - age) / round).rev().take(self.solid.len().max(1));
-            meter.spend(self.solid.len() / 4)?;
+            spend(self.solid.len() / 4)?;
             let latest = visits.map(|visit| age + visit * round).find(|&age| self.is_solid(age));
             if latest.is_some() && end == NEVER && age >= rest {
                 return Ok(NEVER);

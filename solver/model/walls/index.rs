@@ -6,7 +6,7 @@
 //! choice: [`WallGroup::at`] has the last word.
 
 use super::{Edge, WallGroup};
-use crate::solver::{Area, Cell, Move};
+use crate::solver::model::{Area, Cell, Move};
 
 /// A group is traced if that takes at most this many windows for each of its cells and places.
 const WINDOWS_PER_ENTRY: usize = 4;

@@ -9,8 +9,6 @@ pub use self::description::{Edge, MovingWalls};
 pub(crate) use self::group::{NEVER, Placement, WallGroup};
 pub(crate) use self::index::WallIndex;
 use super::{Area, Cell};
-use crate::solver::SolveError;
-use crate::solver::meter::Meter;
 
 /// Asking this many groups is as fast as asking an index.
 const MOST_UNINDEXED_GROUPS: usize = 4;
@@ -73,23 +71,14 @@ impl Walls {
         is_covered
     }
 
-    /// Whether a wall stands on `cell` from `tick` on, for ever.
-    pub fn cover_for_good(&self, cell: Cell, tick: u64) -> bool {
-        let mut is_covered = false;
-        self.for_each_near(cell, (tick, tick), |_, group| {
-            is_covered |= group.is_fixed_from(tick) && group.placed(0).covers(cell);
-        });
-        is_covered
-    }
-
     /// The tick from which no wall ever covers `cell` again, or [`NEVER`], and the last group to
-    /// leave it.
-    pub fn leave_for_good(
+    /// leave it. `spend` is told of the work, and may stop it.
+    pub fn leave_for_good<E>(
         &self,
         cell: Cell,
-        meter: &mut Meter,
-    ) -> Result<(u64, Option<usize>), SolveError> {
-        meter.spend(1 + self.work())?;
+        spend: &mut impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<(u64, Option<usize>), E> {
+        spend(1 + self.work())?;
         if self.index.as_ref().is_some_and(|index| index.is_exact) {
             let last = self
                 .exact_windows(cell)
@@ -102,7 +91,7 @@ impl Walls {
         near.sort_unstable();
         near.dedup();
         near.into_iter().try_fold((0, None), |latest, number| {
-            let tick = self.groups[number].leaves_for_good(cell, meter)?;
+            let tick = self.groups[number].leaves_for_good(cell, spend)?;
             Ok(if tick > latest.0 { (tick, Some(number)) } else { latest })
         })
     }

@@ -1,0 +1,28 @@
+//! Cost fields: the least cost of every cell at once.
+
+mod answer;
+pub(super) mod still;
+pub(super) mod timed;
+
+pub use self::answer::Field;
+use crate::solver::model::{Features, FieldQuery};
+use crate::solver::search::{CellGraph, Meter, Scratch, SolveError};
+
+/// The start, if it is needed, must be free.
+pub(crate) fn field(
+    query: &FieldQuery,
+    with_moves: bool,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Field, SolveError> {
+    let maze = &query.maze;
+    // A query to the goals has refused every other rule.
+    let is_still =
+        maze.features().are_within(Features::STILL) && CellGraph::follows_cycle(maze.map());
+    let field = meter.scoped(|meter| match is_still {
+        true => still::field(query, with_moves, scratch, meter),
+        false => timed::field(query, scratch, meter),
+    })?;
+    meter.reserve(size_of_val(&field.costs[..]) + field.moves.len())?;
+    field.trimmed(meter)
+}

@@ -1,0 +1,155 @@
+//! Fields from the start, among moving walls or with keys.
+//!
+//! The field without those is a floor under each entry. The general search takes the states in the
+//! order of what they pay above their cell's floor, as in Johnson's reweighting. That excess never
+//! falls along a route, so the first state on a cell is still its cheapest. A few walls then cost a
+//! few ticks for each cell, instead of every tick.
+//!
+//! Under a long period that search cannot prove that a cell has no route. So a share of the work goes
+//! on trips to the cells that still lack an entry, since a trip has other proofs.
+
+use super::answer::Field;
+use super::still;
+use crate::solver::engines::choice;
+use crate::solver::engines::general::{GeneralSearch, Progress};
+use crate::solver::engines::timed::safe_intervals;
+use crate::solver::model::{Area, Cell, Features, FieldQuery, Maze, NEVER, State};
+use crate::solver::search::{
+    Heuristic, Meter, Next, Scratch, SolveError, UNREACHED, first_tick_to_end_on,
+};
+
+/// The search does this many times the work of the trips, and each round so many times that of the last.
+const SEARCH_SHARE: u64 = 4;
+const GROWTH: u64 = 2;
+
+/// It is no bound on a cost left, but it is consistent, which is all that the order of a search needs.
+struct Excess<'a>(&'a Field);
+
+impl Heuristic for Excess<'_> {
+    #[inline]
+    fn cost_left(&mut self, state: State) -> Option<u64> {
+        Some((1 << 62) - self.0.cost(state.cell)?)
+    }
+}
+
+/// The entries found so far.
+struct Entries {
+    area: Area,
+    max_cost: u64,
+    costs: Vec<u64>,
+    /// For each cell that still lacks its entry, the tick from which a route ends on it. Else [`NEVER`].
+    open_from: Vec<u64>,
+    lacking: usize,
+}
+
+impl Entries {
+    #[inline(always)]
+    fn visit(&mut self, state: State, cost: u64) -> Option<Next> {
+        if cost <= self.max_cost && self.open_from[self.area.index(state.cell)] <= state.tick {
+            self.enter(state.cell, Some(cost));
+        }
+        (cost <= self.max_cost).then_some(if self.lacking > 0 {
+            Next::Continue
+        } else {
+            Next::Stop
+        })
+    }
+
+    fn enter(&mut self, cell: Cell, cost: Option<u64>) {
+        let place = self.area.index(cell);
+        (self.costs[place], self.open_from[place]) = (cost.unwrap_or(UNREACHED), NEVER);
+        self.lacking -= 1;
+    }
+
+    /// Asks whether any of the lacking cells has a route, and if so, asks for each in turn.
+    fn ask_by_trips(
+        &mut self,
+        maze: &Maze,
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        meter.spend(self.area.cell_count() / 8)?;
+        meter.reserve(2 * self.lacking * size_of::<Cell>())?;
+        let is_lacking = |&cell: &Cell| self.open_from[self.area.index(cell)] != NEVER;
+        let (cells, max_cost): (Vec<Cell>, _) =
+            (self.area.cells().filter(is_lacking).collect(), self.max_cost);
+        let mut trip = maze.clone();
+        let mut cost_to = |goals| {
+            trip.set_goals(goals);
+            meter.spend(64)?;
+            let found = choice::search(&trip, false, scratch, meter)?;
+            Ok(found.map(|found| found.cost).filter(|&cost| cost <= max_cost))
+        };
+        if cost_to(cells.clone())?.is_none() {
+            self.lacking = 0;
+            return Ok(());
+        }
+        cells
+            .into_iter()
+            .try_for_each(|cell| cost_to(vec![cell]).map(|cost| self.enter(cell, cost)))
+    }
+}
+
+pub fn field(
+    query: &FieldQuery,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Field, SolveError> {
+    let maze = &query.maze;
+    let floor = match maze.features().are_within(Features::BOUNDED_BY_MAP) {
+        true => still::floor(query, scratch, meter)?,
+        false => Field {
+            area: Some(maze.map().grid()),
+            costs: meter.filled(0, maze.map().cell_count())?,
+            moves: Vec::new(),
+        },
+    };
+    let Some(area) = floor.area else { return Ok(floor) };
+    let (costs, open_from) =
+        (meter.filled(UNREACHED, area.cell_count())?, meter.filled(NEVER, area.cell_count())?);
+    let mut entries = Entries { area, max_cost: query.max_cost, costs, open_from, lacking: 0 };
+    for (place, cell) in
+        area.cells().enumerate().filter(|&(place, _)| floor.costs[place] != UNREACHED)
+    {
+        entries.open_from[place] = first_tick_to_end_on(maze, cell, meter)?;
+        entries.lacking += usize::from(entries.open_from[place] != NEVER);
+    }
+
+    let excess = &mut Excess(&floor);
+    if safe_intervals::suit(maze) {
+        safe_intervals::explore(
+            maze,
+            false,
+            excess,
+            0..=NEVER,
+            |state, cost| entries.visit(state, cost),
+            meter,
+        )?;
+        return Ok(Field { costs: entries.costs, ..floor });
+    }
+    let has_trips = maze.features().contain(Features::MOVING_WALLS);
+    let searched = meter.scoped(|meter| {
+        let mut search = GeneralSearch::for_field(maze, excess, meter)?;
+        let mut work = if has_trips { (1 << 16) + 64 * entries.lacking as u64 } else { u64::MAX };
+        while entries.lacking > 0
+            && let Progress::Paused = search.run(
+                excess,
+                meter.work().saturating_add(work),
+                |state, cost| entries.visit(state, cost),
+                meter,
+            )?
+        {
+            meter
+                .within(work / SEARCH_SHARE, |meter| entries.ask_by_trips(maze, scratch, meter))?;
+            work = work.saturating_mul(GROWTH);
+        }
+        Ok(())
+    });
+    match searched {
+        Err(SolveError::SearchTooLarge) if has_trips => {
+            entries.ask_by_trips(maze, scratch, meter)?
+        }
+        searched => searched?,
+    }
+    Ok(Field { costs: entries.costs, ..floor })
+}

@@ -1,0 +1,275 @@
+//! The general search: A* over cell, tick and keys, which solves every maze.
+//!
+//! It knows no rule, and takes its moves from the model. Ticks are folded once the rules repeat, so
+//! the states are finite, and running out of them proves that there is no route.
+
+use super::decision::Found;
+use crate::solver::model::{Maze, Move, STRIP, State, Timeline};
+use crate::solver::search::{
+    BestFirst, BucketQueue, Ends, Heap, Heuristic, LabelStore, Labels, Meter, Next, Queue, Settled,
+    SolveError, StateNumbers,
+};
+
+const WORK_PER_STATE: usize = 6;
+/// With more groups than this, it is faster to ask about each move than to draw them on each page.
+const MOST_DRAWN_GROUPS: usize = 8;
+
+/// Buckets are the faster. The heap heads for the goal among equal estimates, which matters where
+/// there are a great many: when moves are free, or the walker must wait.
+enum OpenStates {
+    Buckets(Box<BucketQueue>),
+    Heap(Heap),
+}
+
+impl Queue for OpenStates {
+    #[inline(always)]
+    fn push(&mut self, key: u64, heuristic: u64, node: u32) {
+        match self {
+            Self::Buckets(queue) => queue.push(key, heuristic, node),
+            Self::Heap(queue) => queue.push(key, heuristic, node),
+        }
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(u64, u32)> {
+        match self {
+            Self::Buckets(queue) => queue.pop(),
+            Self::Heap(queue) => queue.pop(),
+        }
+    }
+
+    fn bytes_in_use(&self) -> usize {
+        match self {
+            Self::Buckets(queue) => queue.bytes_in_use(),
+            Self::Heap(queue) => queue.bytes_in_use(),
+        }
+    }
+}
+
+/// How a run of the search ended.
+pub(super) enum Progress {
+    /// At this state, as the visitor asked.
+    Stopped(Settled),
+    /// Every state that can be reached has been visited.
+    Exhausted,
+    /// Its work was used up. It can be run on.
+    Paused,
+}
+
+/// What is known of the states that have been met.
+struct States<'a> {
+    maze: &'a Maze,
+    timeline: Timeline,
+    numbers: StateNumbers,
+    /// For each state, if a route is wanted.
+    parents: Option<Vec<u32>>,
+    /// For each page, a bit for each state to which a moving wall may bar a move.
+    near_walls: Vec<u32>,
+}
+
+pub(super) struct GeneralSearch<'a> {
+    states: States<'a>,
+    search: BestFirst<Labels<Vec<u64>>, OpenStates>,
+    /// No route ends before this tick.
+    earliest: u64,
+    start: u32,
+}
+
+/// The cheapest route, or `None` where it is proven that there is none.
+pub(super) fn search(
+    maze: &Maze,
+    with_route: bool,
+    heuristic: &mut impl Heuristic,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    meter.scoped(|meter| {
+        let ends = Ends::of(maze, meter)?;
+        let mut search = GeneralSearch::for_route(&ends, with_route, heuristic, meter)?;
+        Ok(search.find_route(&ends, heuristic, u64::MAX, meter)?.flatten())
+    })
+}
+
+impl<'a> GeneralSearch<'a> {
+    pub fn for_route(
+        ends: &Ends<'a>,
+        with_route: bool,
+        heuristic: &mut impl Heuristic,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
+        let (maze, earliest) = (ends.maze(), ends.earliest());
+        let must_wait = earliest > Some(maze.start_tick().into());
+        let is_level = must_wait || maze.map().price_range().0 == 0;
+        let open = if is_level { OpenStates::Heap(Heap::default()) } else { buckets(maze, false) };
+        let left = earliest.and_then(|_| heuristic.cost_left(maze.first_state()));
+        Self::new(maze, with_route, (open, left), earliest.unwrap_or(0), meter)
+    }
+
+    /// Equal estimates go oldest first, so that free waiting starves no cell.
+    pub fn for_field(
+        maze: &'a Maze,
+        heuristic: &mut impl Heuristic,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
+        Self::new(
+            maze,
+            false,
+            (buckets(maze, true), heuristic.cost_left(maze.first_state())),
+            0,
+            meter,
+        )
+    }
+
+    fn new(
+        maze: &'a Maze,
+        with_route: bool,
+        (open, left): (OpenStates, Option<u64>),
+        earliest: u64,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
+        let (timeline, numbers) = (Timeline::of(maze), StateNumbers::default());
+        let mut states = States {
+            maze,
+            timeline,
+            numbers,
+            parents: with_route.then(Vec::new),
+            near_walls: Vec::new(),
+        };
+        let mut search = BestFirst::new(Labels::growing(), open);
+        let start = states.numbers.number(maze.first_state(), meter)?;
+        states.add_page(&mut search.labels, meter)?;
+        left.inspect(|&left| search.open(start, 0, 0, left));
+        Ok(Self { states, search, earliest, start })
+    }
+
+    /// Runs on to a goal. `None` if the meter has counted up to `until` before that.
+    pub fn find_route(
+        &mut self,
+        ends: &Ends,
+        heuristic: &mut impl Heuristic,
+        until: u64,
+        meter: &mut Meter,
+    ) -> Result<Option<Option<Found>>, SolveError> {
+        let visit = |state, _| Some(if ends.contain(state) { Next::Stop } else { Next::Continue });
+        Ok(match self.run(heuristic, until, visit, meter)? {
+            Progress::Stopped(end) => {
+                Some(Some(Found { cost: end.cost, moves: self.moves_to(end.node, meter)? }))
+            }
+            Progress::Exhausted => Some(None),
+            Progress::Paused => None,
+        })
+    }
+
+    /// Shows `visit` the states and their costs in order, until the meter has counted up to `until`.
+    /// It passes over a state for which `visit` gives `None`.
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        heuristic: &mut impl Heuristic,
+        until: u64,
+        mut visit: impl FnMut(State, u64) -> Option<Next>,
+        meter: &mut Meter,
+    ) -> Result<Progress, SolveError> {
+        let Self { states, search, earliest, .. } = self;
+        let (maze, least_price, mut is_paused) =
+            (states.maze, states.maze.map().price_range().0, false);
+        let stop = search.run(WORK_PER_STATE, meter, |search, here, meter| {
+            let state = states.numbers.state(here.node);
+            match visit(state, here.cost) {
+                Some(Next::Continue) if here.cost > Labels::DEAREST => {
+                    return Err(SolveError::SearchTooLarge);
+                }
+                Some(Next::Continue) => {}
+                next => return Ok(next.unwrap_or(Next::Continue)),
+            }
+            let tick = states.timeline.after(state.tick);
+            let wait = earliest.saturating_sub(tick).saturating_mul(least_price).min(1 << 62);
+            for step in maze.moves_at(state.tick).iter() {
+                // The walls are asked last, since they are slow and most moves improve on nothing.
+                let Ok((next, price)) = maze.make::<false, true>(state, step) else { continue };
+                let (next, cost) = (State { tick, ..next }, here.cost + u64::from(price));
+                let node = states.numbers.number_after(here.node, next, meter)?;
+                if states.numbers.count()
+                    > states.near_walls.len() * StateNumbers::PAGE_STATES as usize
+                {
+                    states.add_page(&mut search.labels, meter)?;
+                }
+                if !search.labels.improves(node, cost) {
+                    continue;
+                }
+                let Some(left) = heuristic.cost_left(next) else { continue };
+                if states.is_near_wall(node) || next.cell != state.cell.after(step) {
+                    meter.spend(maze.walls().work())?;
+                    if maze.make::<true, true>(state, step).is_err() {
+                        continue;
+                    }
+                }
+                search.labels.set(node, cost, step as u8);
+                search.queue.push(cost + left.max(wait), left, node);
+                states.parents.iter_mut().for_each(|parents| parents[node as usize] = here.node);
+            }
+            is_paused = meter.work() >= until;
+            Ok(if is_paused { Next::Stop } else { Next::Continue })
+        })?;
+        Ok(stop.map_or(Progress::Exhausted, |stop| {
+            if is_paused { Progress::Paused } else { Progress::Stopped(stop) }
+        }))
+    }
+
+    fn moves_to(&self, mut node: u32, meter: &mut Meter) -> Result<Vec<Move>, SolveError> {
+        let mut moves = Vec::new();
+        while let Some(parents) = &self.states.parents
+            && let Some((_, step)) = self.search.labels.get(node).filter(|_| node != self.start)
+        {
+            meter.make_room(&mut moves, 1)?;
+            moves.push(Move::ALL[usize::from(step)]);
+            node = parents[node as usize];
+        }
+        moves.reverse();
+        Ok(moves)
+    }
+}
+
+fn buckets(maze: &Maze, is_fifo: bool) -> OpenStates {
+    let mut queue = Box::<BucketQueue>::default();
+    queue.reset(0, 2 * u64::from(maze.map().dearest_common_price()), is_fifo);
+    OpenStates::Buckets(queue)
+}
+
+impl States<'_> {
+    #[inline(always)]
+    fn is_near_wall(&self, node: u32) -> bool {
+        self.near_walls[(node / StateNumbers::PAGE_STATES) as usize]
+            >> (node % StateNumbers::PAGE_STATES)
+            & 1
+            != 0
+    }
+
+    /// Catches up with the page that was numbered last.
+    #[inline(never)]
+    fn add_page(
+        &mut self,
+        labels: &mut Labels<Vec<u64>>,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let (maze, count) = (self.maze, self.numbers.count());
+        labels.grow_to(count, meter)?;
+        self.parents.iter_mut().try_for_each(|parents| meter.grow_to(parents, count, 0))?;
+        let mut near = u32::MAX;
+        if maze.wall_groups().len() <= MOST_DRAWN_GROUPS {
+            meter.spend(4 * maze.wall_groups().len())?;
+            let State { cell, tick, .. } =
+                self.numbers.state(count as u32 - StateNumbers::PAGE_STATES);
+            let mut rows = [0; StateNumbers::PAGE.0 as usize];
+            for walls in
+                self.timeline.before(tick).chain([tick]).flat_map(|tick| maze.walls_at(tick))
+            {
+                walls.stamp(cell.column as usize / STRIP, cell.row as usize, &mut rows);
+            }
+            near =
+                u32::from_le_bytes(rows.map(|row| (row >> (cell.column as usize % STRIP)) as u8));
+        }
+        meter.make_room(&mut self.near_walls, 1)?;
+        self.near_walls.push(near);
+        Ok(())
+    }
+}

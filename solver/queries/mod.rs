@@ -1,0 +1,17 @@
+//! What can be asked of a maze, a file for each, and the [`Solver`] that asks within limits.
+
+mod check;
+mod field;
+mod nearest;
+mod outcome;
+mod route;
+mod solver;
+
+pub(crate) use self::check::check_route;
+pub use self::check::{RouteCheck, Verdict};
+pub(crate) use self::field::solve_field;
+pub use self::nearest::Nearest;
+pub(crate) use self::nearest::nearest;
+pub use self::outcome::{NoRouteReason, Outcome, Route};
+pub(crate) use self::route::solve_in;
+pub use self::solver::Solver;

@@ -1,0 +1,164 @@
+//! The public solver, which asks each question within limits of time and memory.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::{Nearest, Outcome, RouteCheck, check_route, nearest, solve_field, solve_in};
+use crate::solver::engines::Field;
+use crate::solver::model::{FieldQuery, Map, Maze, Move};
+use crate::solver::prepare::prepare;
+use crate::solver::search::{Meter, Overseer, Scratch, SolveError};
+
+/// Solves mazes and checks routes, within limits of time and memory.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Solver {
+    include_route: bool,
+    time_limit: Duration,
+    memory_limit: usize,
+    cancelled: Option<Arc<AtomicBool>>,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Solver {
+    /// A solver that finds costs only, in at most 30 seconds and 1 GiB a maze.
+    pub const fn new() -> Self {
+        let time_limit = Duration::from_secs(30);
+        Self { include_route: false, time_limit, memory_limit: 1 << 30, cancelled: None }
+    }
+
+    /// Whether to find a route as well as its cost. The cost alone is often much faster.
+    pub fn include_route(mut self, include_route: bool) -> Self {
+        self.include_route = include_route;
+        self
+    }
+
+    /// How long one search may take. `Duration::MAX` lifts the limit.
+    pub fn time_limit(mut self, time_limit: Duration) -> Self {
+        self.time_limit = time_limit;
+        self
+    }
+
+    /// How many bytes one search may use, beside the maze itself.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.memory_limit = bytes;
+        self
+    }
+
+    /// Ends a search with [`SolveError::Cancelled`] soon after `flag` turns true.
+    pub fn cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancelled = Some(flag);
+        self
+    }
+
+    /// Finds the least cost from the start to any goal, or proves that there is no route.
+    ///
+    /// Within one release, the same maze gives the same route on every run and every CPU.
+    ///
+    /// # Errors
+    ///
+    /// A search that passes a limit gives an error, never [`Outcome::NoRoute`].
+    pub fn solve(&self, maze: &Maze) -> Result<Outcome, SolveError> {
+        self.solve_in(maze, &mut Scratch::new())
+    }
+
+    /// Like [`Self::solve`], but reuses the memory of earlier searches, which is faster for many
+    /// trips on one map.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`].
+    pub fn solve_in(&self, maze: &Maze, scratch: &mut Scratch) -> Result<Outcome, SolveError> {
+        solve_in(maze, self.include_route, scratch, &mut Meter::new(&mut self.watchdog()))
+    }
+
+    /// Judges `moves`, made from the start.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`]. Only a legal route that ends on a goal needs a search.
+    pub fn check_route(&self, maze: &Maze, moves: &[Move]) -> Result<RouteCheck, SolveError> {
+        check_route(maze, moves, &mut Meter::new(&mut self.watchdog()))
+    }
+
+    /// Finds the least cost of every cell. With [`Self::include_route`], a field to the goals also
+    /// has each cell's first move.
+    ///
+    /// ```
+    /// use mazeway::{Cell, FieldDirection, Maze, Solver};
+    ///
+    /// let range = Maze::drawn(["S.9", "..."]).build_field(FieldDirection::FromStart)?.max_cost(3);
+    /// let field = Solver::new().solve_field(&range)?;
+    /// assert_eq!((field.cost(Cell::new(1, 2)), field.cost(Cell::new(0, 2))), (Some(3), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`].
+    pub fn solve_field(&self, query: &FieldQuery) -> Result<Field, SolveError> {
+        solve_field(
+            query,
+            self.include_route,
+            &mut Scratch::new(),
+            &mut Meter::new(&mut self.watchdog()),
+        )
+    }
+
+    /// For a maze with no route: among the cells on which a route could end, the one that lies
+    /// nearest to a goal in a straight line; then the cheapest; then the first in row order.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`].
+    pub fn nearest(&self, maze: &Maze) -> Result<Option<Nearest>, SolveError> {
+        nearest(
+            maze,
+            self.include_route,
+            &mut Scratch::new(),
+            &mut Meter::new(&mut self.watchdog()),
+        )
+    }
+
+    /// The same map, with what makes its trips faster worked out once. Trips on it cost the same,
+    /// but may take another of several equally cheap routes.
+    ///
+    /// # Errors
+    ///
+    /// The limits of time and memory apply as to one search.
+    pub fn prepare(&self, map: &Map) -> Result<Map, SolveError> {
+        prepare(map, &mut Meter::new(&mut self.watchdog()))
+    }
+
+    fn watchdog(&self) -> Watchdog<'_> {
+        Watchdog { solver: self, began: None }
+    }
+}
+
+struct Watchdog<'a> {
+    solver: &'a Solver,
+    /// Set at the first check-in, since a small maze takes less time than reading the clock.
+    began: Option<Instant>,
+}
+
+impl Overseer for Watchdog<'_> {
+    fn check_in(&mut self, _work: u64) -> Result<(), SolveError> {
+        if self.solver.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Err(SolveError::Cancelled);
+        }
+        if self.began.get_or_insert_with(Instant::now).elapsed() >= self.solver.time_limit {
+            return Err(SolveError::OutOfTime);
+        }
+        Ok(())
+    }
+
+    fn grant(&mut self, bytes: usize) -> Result<(), SolveError> {
+        if bytes > self.solver.memory_limit { Err(SolveError::SearchTooLarge) } else { Ok(()) }
+    }
+}
