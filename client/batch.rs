@@ -16,7 +16,7 @@ use super::kept_map::{Delivery, Withheld};
 use super::link::{Event, InFlight, Link, StreamEnd};
 use super::recent_maps::RecentMaps;
 use super::window::{Unanswered, Window};
-use super::{Client, ClientError, Trip, contract, retry};
+use super::{Client, ClientError, Trip, retry};
 use crate::proto::{self, Reason, SolveRequest};
 
 /// A maze that has met this many busy or dying servers gets an error of its own.
@@ -150,11 +150,6 @@ impl<S: Stream<Item: Into<Trip>>> Batch<S> {
         let link = &mut self.links[index];
         let server = &link.connection.server;
         let Unanswered { request, misses, .. } = self.window.unanswered(position);
-        if request.map.is_some() && link.has_first_contract() {
-            // Or each trip would take the whole map there, only to fail.
-            self.window.fail(position, contract::too_old(server, "keep_map"));
-            return true;
-        }
         match request.encode_for(server, *misses >= MOST_MISSES, waker) {
             Ok((encoded, delivery)) => {
                 link.push(position, &encoded, delivery);
@@ -222,7 +217,7 @@ impl<S: Stream<Item: Into<Trip>>> Batch<S> {
     fn on_reply(&mut self, index: usize, sent: InFlight, reply: Bytes, waker: &Waker) {
         let link = &mut self.links[index];
         let brings_id = sent.delivery.as_ref().is_some_and(Delivery::carries_map);
-        if brings_id || link.has_first_contract() || !is_plain_response(&reply) {
+        if brings_id || !is_plain_response(&reply) {
             return self.on_unusual_reply(index, sent, Answer::decode(&reply), waker);
         }
         link.health.recover();
@@ -232,13 +227,7 @@ impl<S: Stream<Item: Into<Trip>>> Batch<S> {
     fn on_unusual_reply(&mut self, index: usize, sent: InFlight, answer: Answer, waker: &Waker) {
         let InFlight { position, delivery, .. } = sent;
         let Answer { id, mut result } = answer;
-        let (link, request) = (&self.links[index], &self.window.unanswered(position).request);
-        if link.has_first_contract()
-            && let Err(error) =
-                request.check_first_contract::<SolveRequest>(&link.connection.server)
-        {
-            result = Err(error);
-        }
+        let request = &self.window.unanswered(position).request;
         match &mut result {
             Ok(response) => request.on_response::<SolveRequest>(delivery, response),
             Err(error) => {

@@ -10,11 +10,11 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tonic::{Code, Status};
 
+use super::Connection;
 use super::batch_call::{self, Replies, Run};
 use super::kept_map::Delivery;
 use super::outgoing::Encoded;
 use super::retry::Health;
-use super::{Connection, contract};
 
 /// What sending a request weighs beside its bytes, when streams are compared.
 const REQUEST_WEIGHT: usize = 64;
@@ -22,7 +22,7 @@ const REQUEST_WEIGHT: usize = 64;
 enum Phase {
     Closed,
     Opening(BoxFuture<'static, Result<Replies, Status>>),
-    Open { replies: Box<Replies>, opened_at: Instant, has_first_contract: bool },
+    Open { replies: Box<Replies>, opened_at: Instant },
 }
 
 /// A request that has been sent.
@@ -97,11 +97,6 @@ impl Link {
         self.in_flight.iter().any(|entry| entry.position == position)
     }
 
-    /// Whether the stream is open, to a server of the first contract.
-    pub fn has_first_contract(&self) -> bool {
-        matches!(self.phase, Phase::Open { has_first_contract: true, .. })
-    }
-
     pub fn open(&mut self) {
         // The window bounds what is sent here.
         let (sender, mut receiver) = mpsc::unbounded_channel();
@@ -139,16 +134,13 @@ impl Link {
             Phase::Closed => return Poll::Pending,
             Phase::Opening(opening) => match ready!(opening.as_mut().poll(context)) {
                 Ok(replies) => {
-                    self.phase = Phase::Open {
-                        has_first_contract: contract::is_first(&replies.headers),
-                        replies: Box::new(replies),
-                        opened_at: Instant::now(),
-                    };
+                    self.phase =
+                        Phase::Open { replies: Box::new(replies), opened_at: Instant::now() };
                     return Poll::Ready(Event::Opened);
                 }
                 Err(status) => (status, None),
             },
-            Phase::Open { replies, opened_at, .. } => {
+            Phase::Open { replies, opened_at } => {
                 let status = match ready!(replies.poll_next(context)) {
                     Ok(reply) => match self.in_flight.pop_front() {
                         Some(request) => {

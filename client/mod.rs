@@ -25,7 +25,6 @@ mod batch;
 mod batch_call;
 mod builder;
 mod connections;
-mod contract;
 mod dialer;
 mod error;
 mod kept_map;
@@ -163,7 +162,7 @@ impl Client {
         Batch::new(self, trips)
     }
 
-    /// The most bytes that a server takes in one message. `None` if it is too old to say.
+    /// The most bytes that a server takes in one message. `None` if it does not say.
     ///
     /// # Errors
     ///
@@ -173,7 +172,8 @@ impl Client {
             let mut replies = batch_call::open(&connection, stream::empty()).await?;
             // Reading to the end lets the server count the call as finished.
             let _ = poll_fn(|context| replies.poll_next(context)).await;
-            Ok(Ok(contract::number(&replies.headers, headers::MAX_MESSAGE_SIZE)))
+            let size = replies.headers.get(headers::MAX_MESSAGE_SIZE);
+            Ok(Ok(size.and_then(|size| size.to_str().ok()?.parse().ok())))
         })
         .await
     }

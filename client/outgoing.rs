@@ -10,7 +10,6 @@ use tonic::Status;
 use tonic::codec::{BufferSettings, Codec, EncodeBuf, Encoder};
 use tonic_prost::ProstDecoder;
 
-use super::contract;
 use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::recent_maps::RecentMaps;
 use crate::proto::{
@@ -19,7 +18,7 @@ use crate::proto::{
 };
 
 /// The request message of an RPC.
-pub(super) trait Request: Message + Default + contract::NewFields {
+pub(super) trait Request: Message + Default {
     type Response: Message + Default + 'static;
     /// Of the unary RPC.
     const PATH: &str;
@@ -116,15 +115,6 @@ impl Outgoing {
                 R::map_id(response).clear();
             }
         }
-    }
-
-    /// Fails if `server`, which has only the first contract, would ignore a part of the request.
-    pub fn check_first_contract<R: Request>(&self, server: &str) -> Result<(), proto::Error> {
-        let new_field = match self.map {
-            Some(_) => Some("keep_map"),
-            None => self.decode::<R>().first_new_field(),
-        };
-        new_field.map_or(Ok(()), |field| Err(contract::too_old(server, field)))
     }
 
     /// The request without its kept map.

@@ -7,13 +7,13 @@ use std::task::{Poll, ready};
 
 use bytes::BytesMut;
 use tokio::time::sleep_until;
+use tonic::Status;
 use tonic::codegen::http::uri::PathAndQuery;
-use tonic::{Code, Status};
 
 use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::outgoing::{Encoded, EncodedCodec, Outgoing, Request};
 use super::retry::{self, Health};
-use super::{Client, ClientError, Connection, contract};
+use super::{Client, ClientError, Connection};
 use crate::proto;
 
 /// Behind a proxy each try may reach another replica, so after this many the map goes along.
@@ -88,13 +88,7 @@ async fn ask<R: Request>(connection: &Connection, outgoing: &Outgoing) -> Tried<
             Ok(encoded) => encoded,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let (is_first_contract, result) = call::<R>(connection, encoded).await?;
-        if is_first_contract
-            && let Err(error) = outgoing.check_first_contract::<R>(&connection.server)
-        {
-            return Ok(Err(error));
-        }
-        match result {
+        match call::<R>(connection, encoded).await? {
             Ok(mut response) => {
                 outgoing.on_response::<R>(delivery, &mut response);
                 return Ok(Ok(response));
@@ -131,29 +125,11 @@ async fn encode<'a>(
     .await
 }
 
-/// Whether the server has only the first contract, and what became of the maze.
-async fn call<R: Request>(
-    connection: &Connection,
-    encoded: Encoded<'_>,
-) -> Result<(bool, Result<R::Response, proto::Error>), Status> {
+async fn call<R: Request>(connection: &Connection, encoded: Encoded<'_>) -> Tried<R::Response> {
     let request = connection.request(encoded.parts().cloned().collect());
     let path = PathAndQuery::from_static(R::PATH);
-    let status =
-        match connection.grpc().await?.unary(request, path, EncodedCodec(PhantomData)).await {
-            Ok(response) => {
-                return Ok((contract::is_first(response.metadata()), Ok(response.into_inner())));
-            }
-            Err(status) => status,
-        };
-    let is_first_contract = contract::is_first(status.metadata());
-    if let Some(error) = retry::final_error(&status) {
-        return Ok((is_first_contract, Err(error)));
-    }
-    // An RPC that is new even with no field set.
-    match R::default().first_new_field() {
-        Some(rpc) if is_first_contract && status.code() == Code::Unimplemented => {
-            Err(Status::unimplemented(contract::too_old(&connection.server, rpc).message))
-        }
-        _ => Err(status),
+    match connection.grpc().await?.unary(request, path, EncodedCodec(PhantomData)).await {
+        Ok(response) => Ok(Ok(response.into_inner())),
+        Err(status) => retry::final_error(&status).map(Err).ok_or(status),
     }
 }

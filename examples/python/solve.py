@@ -55,11 +55,7 @@ class KeptMap:
 
     def ask(self, trip: pb.Maze, request: pb.SolveRequest) -> pb.SolveResponse:
         request.maze.MergeFrom(trip)
-        response: pb.SolveResponse
-        response, call = self.solver.Solve.with_call(request, timeout=10)
-        # A server without this header ignores new fields, and so may answer another question.
-        if "mazeway-contract" not in dict(call.initial_metadata()):
-            sys.exit("the server is too old for kept maps")
+        response: pb.SolveResponse = self.solver.Solve(request, timeout=10)
         return response
 
 
