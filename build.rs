@@ -1,7 +1,7 @@
 //! Generates the contract's Rust code, its descriptors and its schema tables, with no `protoc`.
 
-#[cfg(feature = "_proto")]
-#[path = "proto/write_schema.rs"]
+#[cfg(feature = "server")]
+#[path = "server/census/write_schema.rs"]
 mod write_schema;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -15,16 +15,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
         std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
 
-        let pool = compiler.descriptor_pool();
-        let service = pool.services().next().ok_or("the contract has no service")?;
-        std::fs::write(out.join("schema.rs"), write_schema::source(&service)?)?;
+        #[cfg(feature = "server")]
+        {
+            let pool = compiler.descriptor_pool();
+            let service = pool.services().next().ok_or("the contract has no service")?;
+            std::fs::write(out.join("schema.rs"), write_schema::source(&service)?)?;
+        }
 
         let mut config = tonic_prost_build::Config::new();
         // So that a message's type leads to its descriptor.
         config.enable_type_names();
         tonic_prost_build::configure()
             .build_client(cfg!(feature = "client"))
-            // The server frames messages itself; `server/transport/inbound.rs` says why.
+            // The server frames messages itself; `server/calls/mod.rs` says why.
             .build_server(false)
             .build_transport(cfg!(feature = "client"))
             // A new field or value must not break a Rust caller.

@@ -1,8 +1,8 @@
 //! Holds 64 connections to one server on loopback, with every kind of request and random cancels.
 //! It fails on a wrong, lost or doubled answer, and on memory that passes the budget or creeps.
-//! Then it times a maze behind a burst of long calls.
+//! `burst` instead times mazes behind 100 long calls, and `keeping` routes on maps that are being kept.
 //!
-//! `cargo bench --bench load [-- SECONDS | -- burst [SIDE]]`
+//! `cargo bench --bench load [-- SECONDS | -- burst [SIDE] | -- keeping]`
 
 #[allow(dead_code)]
 #[path = "../tests/integration/support/maps.rs"]
@@ -20,6 +20,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use mazeway::proto::solve_batch_response::Result as Reply;
 use mazeway::proto::solver_service_client::SolverServiceClient;
@@ -216,43 +217,87 @@ async fn cancel_time(server: &Server) -> Duration {
     longest
 }
 
-/// The longest that a square maze takes, asked for ten times a second, until half of a burst of 100
-/// long calls has reached the long queue. And what it takes on an idle server.
-async fn wait_behind_a_burst(side: usize) -> (Duration, Duration) {
+/// Sends 100 long calls down one channel. Until all are answered, it asks on the same channel for a
+/// board and for a square maze, each ten times a second, and prints their longest waits.
+async fn burst(side: usize) {
     let server = Server::start(&["--max-solve-time", "1h"]);
-    let (mut stub, (maze, cost)) = (connect(&server).await, mazes::uniform(side, 100));
-    let mut time = async || {
+    let stub = connect(&server).await;
+    let time = async |(maze, cost): &(SolveRequest, u64)| {
         let began = Instant::now();
-        assert_eq!(stub.solve(maze.clone()).await.unwrap().into_inner().cost, Some(cost));
+        assert_eq!(stub.clone().solve(maze.clone()).await.unwrap().into_inner().cost, Some(*cost));
         began.elapsed()
     };
-    let idle = time().await.min(time().await);
-    let mut burst = tokio::task::JoinSet::new();
-    for _ in 0..100 {
-        let mut stub = connect(&server).await;
-        burst.spawn(async move { stub.solve(mazes::endless()).await });
+    let (long, is_over) = (mazes::slow(), std::cell::Cell::new(false));
+    let alone = time(&long).await;
+    let long_calls = async {
+        let times = join_all((0..100).map(|_| time(&long))).await;
+        is_over.set(true);
+        println!(
+            "100 calls of {alone:.1?} each were all answered in {:.1?}",
+            times.iter().max().unwrap()
+        );
+    };
+    let probe = async |side| {
+        let (maze, mut longest) = (mazes::uniform(side, 100), Duration::ZERO);
+        while !is_over.get() {
+            longest = longest.max(time(&maze).await);
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        println!("behind them, {side}×{side} waited at most {longest:.1?}");
+    };
+    tokio::join!(long_calls, probe(8), probe(side));
+}
+
+/// Times a route across a new map that is kept, and then by its id, against the map sent plainly.
+async fn keeping() {
+    for (side, cache) in [64, 256, 1024, 2048]
+        .into_iter()
+        .flat_map(|side| ["0", "32MiB", "512MiB"].map(|cache| (side, cache)))
+    {
+        let server = Server::start(&["--map-cache", cache]);
+        let (mut stub, mut rng) = (connect(&server).await, Rng::with_seed(0));
+        let mut times = [const { Vec::new() }; 3];
+        for _ in 0..7 {
+            let mut map = maps::open_map(side, 1);
+            map.costs.fill_with(|| rng.i32(1..10));
+            let across = |request| {
+                let goal = mazeway::Cell::new(side - 1, side - 1).into();
+                maps::changed(request, |maze| maze.goals = vec![goal]).with_route()
+            };
+            let plain = across(maps::trip_on(map, 0));
+            let (mut request, mut costs) = (plain.clone(), Vec::new());
+            for times in &mut times {
+                let began = Instant::now();
+                let response = stub.solve(request).await.unwrap().into_inner();
+                times.push(began.elapsed());
+                costs.push(response.cost);
+                request = match &*response.map_id {
+                    "" => plain.clone().with_keep_map(),
+                    id => across(maps::by_id(id, 0)),
+                };
+            }
+            assert_eq!(costs, [costs[0]; 3]);
+        }
+        let [plain, kept, again] = times.map(|mut times| *times.select_nth_unstable(3).1);
+        let [kept, again] = [kept, again].map(|time| time.div_duration_f64(plain));
+        println!(
+            "{side}×{side}, cache {cache}: {plain:.1?} plainly, {kept:.2}x to keep, {again:.2}x next"
+        );
     }
-    let mut longest = Duration::ZERO;
-    while server.metric(r#"mazeway_queued_jobs{lane="long"}"#) < 50.0 {
-        assert!(burst.try_join_next().is_none(), "a long call has ended");
-        longest = longest.max(time().await);
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-    (longest, idle)
 }
 
 #[tokio::main]
 async fn main() {
     let number = std::env::args().find_map(|argument| argument.parse::<usize>().ok());
-    let side = if std::env::args().any(|argument| argument == "burst") {
-        number.unwrap_or(200).clamp(2, 2048)
+    let is_asked = |name| std::env::args().any(|argument| argument == name);
+    if is_asked("burst") {
+        burst(number.unwrap_or(400).clamp(2, 2048)).await;
+    } else if is_asked("keeping") {
+        keeping().await;
     } else {
         // In less than a minute, a cache that is still filling would look like memory that creeps.
         mixed_load(number.unwrap_or(60).clamp(60, 3600) as u64).await;
-        200
-    };
-    let (longest, idle) = wait_behind_a_burst(side).await;
-    println!("behind 100 long calls, a maze of {idle:.1?} took at most {longest:.1?}");
+    }
 }
 
 async fn mixed_load(seconds: u64) {

@@ -29,17 +29,6 @@ pub(crate) fn moves_from_wire<C: FromIterator<Move>>(
     numbers.iter().enumerate().map(convert).collect()
 }
 
-#[cfg(feature = "server")]
-pub(crate) fn time_limit_from_wire(
-    limit: Option<prost_types::Duration>,
-) -> Result<Option<std::time::Duration>, Error> {
-    let convert = |limit| {
-        let positive = std::time::Duration::try_from(limit).ok().filter(|limit| !limit.is_zero());
-        positive.ok_or_else(|| Error::new(Reason::BadMaze, "time_limit: must be positive"))
-    };
-    limit.map(convert).transpose()
-}
-
 impl wire::Maze {
     #[inline]
     pub(crate) fn check_cells(&self, max_cells: u64) -> Result<(), Error> {
@@ -50,23 +39,6 @@ impl wire::Maze {
         let problem =
             format_args!("a grid of {rows}×{columns} is past the limit of {max_cells} cells");
         Err(Error::too_large(problem, "--max-cells"))
-    }
-}
-
-#[cfg(feature = "server")]
-impl wire::SolveFieldRequest {
-    pub(crate) fn checked_direction(&self) -> Result<crate::FieldDirection, Error> {
-        let problem = match wire::FieldDirection::try_from(self.direction) {
-            Ok(wire::FieldDirection::ToGoals) => return Ok(crate::FieldDirection::ToGoals),
-            Ok(_) if self.include_moves => {
-                "include_moves: needs FIELD_DIRECTION_TO_GOALS".to_owned()
-            }
-            Ok(wire::FieldDirection::Unspecified | wire::FieldDirection::FromStart) => {
-                return Ok(crate::FieldDirection::FromStart);
-            }
-            Err(_) => format!("direction: {} is not a known value", self.direction),
-        };
-        Err(Error::new(Reason::BadMaze, problem))
     }
 }
 

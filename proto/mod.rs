@@ -3,18 +3,12 @@
 //! The messages may gain fields, so build them with [`SolveRequest::from_text`] and its like, or
 //! from `Default`, and then set the fields that you need.
 
-#[cfg(feature = "server")]
-pub(crate) mod census;
 mod error;
-#[cfg(feature = "server")]
-mod expansion;
 mod from_wire;
 mod maze_from_wire;
 mod maze_parts;
 mod maze_to_wire;
 mod requests;
-#[cfg(feature = "server")]
-mod schema;
 pub(crate) mod tls;
 mod to_wire;
 
@@ -25,10 +19,8 @@ mod generated {
 
 pub use error::Reason;
 #[cfg(feature = "server")]
-pub(crate) use from_wire::{moves_from_wire, time_limit_from_wire};
+pub(crate) use from_wire::moves_from_wire;
 pub use generated::*;
-#[cfg(feature = "server")]
-pub(crate) use schema::Rpc;
 #[cfg(feature = "server")]
 pub(crate) use to_wire::solve_response;
 
@@ -37,10 +29,6 @@ pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("desc
 
 /// What a server says of itself in the headers of every response.
 pub(crate) mod headers {
-    /// The edition of the contract. The first sent no header, and ignored unknown fields.
-    pub const CONTRACT: &str = "mazeway-contract";
-    #[cfg(feature = "server")]
-    pub const THIS_CONTRACT: u32 = 2;
     /// In bytes.
     pub const MAX_MESSAGE_SIZE: &str = "mazeway-max-message-size";
 }

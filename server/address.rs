@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use tokio::net::{TcpListener, lookup_host};
 
-use super::config::StartError;
+use super::start_error::StartError;
 
 #[derive(Debug, Clone)]
 pub(crate) struct ListenAddress(String);

@@ -9,21 +9,8 @@ use clap::builder::BoolishValueParser;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::address::ListenAddress;
-use crate::proto::census::LongestLists;
+use super::start_error::StartError;
 use crate::proto::{Error, Reason};
-
-/// Why the service could not start.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct StartError(pub(super) String);
-
-impl StartError {
-    /// `error` and all of its causes, after `context`.
-    pub(super) fn caused(context: impl std::fmt::Display, error: &dyn std::error::Error) -> Self {
-        let causes = std::iter::successors(Some(error), |error| error.source());
-        Self(causes.fold(context.to_string(), |message, cause| format!("{message}: {cause}")))
-    }
-}
 
 /// Serves exact maze answers over gRPC, with health checks and reflection.
 #[derive(Debug, Parser)]
@@ -85,7 +72,7 @@ pub(crate) enum LogFormat {
 #[derive(Debug, Clone, Parser)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Limits {
-    /// Mazes of one size class solved at once [default: the number of cores]
+    /// Mazes solved at once in each lane [default: the number of cores]
     #[arg(long, env = "MAZEWAY_WORKERS", value_name = "N", value_parser = count)]
     workers: Option<usize>,
     /// Cells in a grid
@@ -128,7 +115,7 @@ pub(crate) struct Limits {
     /// Open calls; further ones get BUSY
     #[arg(long, env = "MAZEWAY_MAX_CALLS", default_value = "512", value_name = "N", value_parser = count)]
     pub max_calls: usize,
-    /// Unary calls that may wait in each queue; further ones get BUSY
+    /// Unary calls that may wait in each of the three longer lanes; further ones get BUSY
     #[arg(long, env = "MAZEWAY_MAX_QUEUE", default_value_t = 128, value_name = "N")]
     pub max_queue: u16,
     /// How long a caller may neither send nor read before its call is ended
@@ -174,17 +161,6 @@ impl Limits {
         }
         let error = Error::new(reason, problem + " (half of --max-memory)");
         Error { limit: "--max-memory".to_owned(), ..error }
-    }
-
-    pub fn lists(&self) -> LongestLists {
-        LongestLists {
-            cells: usize::try_from(self.max_cells).unwrap_or(usize::MAX),
-            cycle: self.max_cycle,
-            drift_once: self.max_drift_once,
-            wall_groups: self.max_wall_groups,
-            tiles: self.max_tiles,
-            key_names: self.max_key_names,
-        }
     }
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::stream;
 use tokio::io::DuplexStream;
 use tokio::sync::mpsc;
 
-use super::config::{Limits, StartError};
+use super::config::Limits;
+use super::start_error::StartError;
 use super::state::State;
-use super::transport::connection::{self, Origin, PIPE_WINDOW};
-use super::transport::router::Router;
+use super::transport::router::{Router, STREAM_WINDOW};
 
 /// The real service inside this process, reached through pipes instead of a port.
 ///
@@ -46,21 +47,14 @@ impl Embedded {
 
     pub(super) fn with(state: State) -> Self {
         let (pipes, mut receiver) = mpsc::unbounded_channel::<DuplexStream>();
-        let router = Router::solver_alone(Arc::new(state));
-        tokio::spawn(async move {
-            while let Some(mut pipe) = receiver.recv().await {
-                let router = router.clone();
-                tokio::spawn(
-                    async move { connection::serve(&mut pipe, router, Origin::Pipe).await },
-                );
-            }
-        });
+        let connections = stream::poll_fn(move |context| receiver.poll_recv(context));
+        tokio::spawn(Router::solver_alone(Arc::new(state)).serve(connections, None));
         Self { pipes }
     }
 
     /// A new connection to the service.
     pub fn connect(&self) -> DuplexStream {
-        let (ours, theirs) = tokio::io::duplex(PIPE_WINDOW as usize);
+        let (ours, theirs) = tokio::io::duplex(STREAM_WINDOW as usize);
         // If the service has stopped, the caller sees a closed pipe.
         let _ = self.pipes.send(ours);
         theirs
@@ -76,7 +70,7 @@ pub struct EmbeddedBuilder {
 }
 
 impl EmbeddedBuilder {
-    /// How many mazes of one size class are solved at once.
+    /// How many mazes are solved at once in each lane.
     pub fn workers(self, count: usize) -> Self {
         self.limit("--workers", count)
     }

@@ -7,8 +7,8 @@ fn main() -> std::process::ExitCode {
 }
 
 /// Left alone, glibc raises both thresholds to fit the largest maze so far, and then every thread's
-/// arena keeps that much. Under the load benchmark that is twenty times the memory in use. Paused
-/// searches make for many threads, so the arenas are limited too. And dropped maps leave holes between
+/// arena keeps that much. Under the load benchmark that is twenty times the memory in use. Five
+/// lanes make for many threads, so the arenas are limited too. And dropped maps leave holes between
 /// those that are kept, which only a trim gives back.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]

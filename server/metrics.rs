@@ -1,6 +1,6 @@
 //! What the server counts. `transport/metrics_page.rs` serves it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use prometheus_client::encoding::{EncodeMetric, MetricEncoder, NoLabelSet};
@@ -11,7 +11,7 @@ use prometheus_client::metrics::histogram::exponential_buckets;
 use prometheus_client::registry::Registry;
 use tonic::Code;
 
-use crate::proto::{Reason, Rpc};
+use super::lock::lock;
 
 pub(crate) type Labelled<const N: usize, M> = Family<[(&'static str, &'static str); N], M>;
 
@@ -20,30 +20,14 @@ pub(crate) type Labelled<const N: usize, M> = Family<[(&'static str, &'static st
 pub(crate) enum Fate {
     Solved,
     NoRoute,
-    Checked,
-    Field,
-    Failed(Reason),
+    /// With its label, such as an error's reason.
+    Other(&'static str),
 }
 
-const CODE_NAMES: [&str; 17] = [
-    "OK",
-    "CANCELLED",
-    "UNKNOWN",
-    "INVALID_ARGUMENT",
-    "DEADLINE_EXCEEDED",
-    "NOT_FOUND",
-    "ALREADY_EXISTS",
-    "PERMISSION_DENIED",
-    "RESOURCE_EXHAUSTED",
-    "FAILED_PRECONDITION",
-    "ABORTED",
-    "OUT_OF_RANGE",
-    "UNIMPLEMENTED",
-    "INTERNAL",
-    "UNAVAILABLE",
-    "DATA_LOSS",
-    "UNAUTHENTICATED",
-];
+/// By their numbers.
+const CODE_NAMES: &str = "OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND \
+    ALREADY_EXISTS PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE \
+    UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED";
 
 /// The histogram's buckets end at 10 µs, and at four times the one before, up to 42 s.
 const FIRST_BUCKET: Duration = Duration::from_micros(10);
@@ -83,12 +67,13 @@ impl Metrics {
     pub fn register(&self, registry: &mut Registry) {
         registry.register("calls", "Calls that have ended", self.calls.clone());
         registry.register("mazes", "Mazes answered or failed", self.mazes.clone());
-        let times = self.times.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let times = lock(&self.times).clone();
         registry.register("solve_seconds", "Time spent on a maze, without queueing", times);
     }
 
-    pub fn count_call(&self, rpc: Rpc, code: Code) {
-        self.calls.get_or_create(&[("rpc", rpc.name()), ("code", CODE_NAMES[code as usize])]).inc();
+    pub fn count_call(&self, rpc: &'static str, code: Code) {
+        let code = CODE_NAMES.split(' ').nth(code as usize).unwrap_or_default();
+        self.calls.get_or_create(&[("rpc", rpc), ("code", code)]).inc();
     }
 
     /// Counts a maze in `tally`, which must then be [added](Self::add).
@@ -97,9 +82,7 @@ impl Metrics {
         match fate {
             Fate::Solved => tally.solved += 1,
             Fate::NoRoute => tally.no_route += 1,
-            Fate::Checked => self.count_outcome("CHECKED", 1),
-            Fate::Field => self.count_outcome("FIELD", 1),
-            Fate::Failed(reason) => self.count_outcome(reason.as_str(), 1),
+            Fate::Other(label) => self.count_outcome(label, 1),
         }
         let bucket = (0..BOUNDED_BUCKETS).take_while(|&bucket| spent > bound(bucket)).count();
         tally.times.buckets[bucket] += 1;
@@ -109,7 +92,7 @@ impl Metrics {
     pub fn add(&self, tally: &Tally) {
         self.count_outcome("SOLVED", tally.solved);
         self.count_outcome("NO_ROUTE", tally.no_route);
-        let mut times = self.times.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut times = lock(&self.times);
         times.buckets.iter_mut().zip(tally.times.buckets).for_each(|(total, more)| *total += more);
         times.sum += tally.times.sum;
     }

@@ -1,24 +1,31 @@
 //! The gRPC service, which the `mazeway-server` program runs and [`Embedded`] puts in yours.
 //!
-//! A request is read by `transport`, waits in `schedule` for a worker and for memory, and is
-//! answered by its file in `rpc`.
+//! `transport` is tonic's server. It hands each call to `calls`, which cuts it into jobs. A job waits
+//! for a seat in one of the `lanes`, and is answered by its file in `rpc`.
 
+mod access;
 mod address;
-mod call;
+mod calls;
+mod census;
 mod config;
 mod embedded;
+mod framing;
 mod kept_maps;
+mod lanes;
+mod lock;
+mod memory;
 mod metrics;
 mod open_files;
 mod rpc;
-mod schedule;
+mod scratch;
+mod start_error;
 mod startup;
 mod state;
 #[cfg(test)]
 mod tests;
 mod transport;
 
-pub use config::StartError;
 pub use embedded::{Embedded, EmbeddedBuilder};
+pub use start_error::StartError;
 #[doc(hidden)]
 pub use startup::main;

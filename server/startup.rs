@@ -7,8 +7,9 @@ use std::sync::Arc;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::config::{Config, LogFormat, StartError};
+use super::config::{Config, LogFormat};
 use super::open_files;
+use super::start_error::StartError;
 use super::state::State;
 use super::transport::router::Router;
 use super::transport::tls::Tls;
@@ -57,7 +58,10 @@ fn run(config: Config) -> Result<(), StartError> {
         .enable_all()
         .build()
         .map_err(|error| StartError::caused("cannot start the runtime", &error))?;
-    runtime.block_on(listen(config, Arc::new(state)))
+    let result = runtime.block_on(listen(config, Arc::new(state)));
+    // A worker may be in the middle of reading a large maze, which nobody waits for.
+    runtime.shutdown_background();
+    result
 }
 
 async fn listen(config: Config, state: Arc<State>) -> Result<(), StartError> {

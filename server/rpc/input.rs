@@ -1,84 +1,54 @@
 //! From a request's `maze` or `text` to the model, by way of the kept maps.
 
-use std::sync::Arc;
-
-use super::{Workspace, request};
+use super::worker::{Stop, Worker};
+use crate::proto::Error;
 use crate::proto::solve_request::Input;
-use crate::proto::{self, Error};
-use crate::server::kept_maps::CachedMap;
-use crate::server::schedule::supervisor::{Supervisor, Unanswered};
-use crate::{Map, Maze, MazeBuilder, Puzzle, TextFormat};
+use crate::server::census::expansion_bytes;
+use crate::server::kept_maps::Preparing;
+use crate::{Maze, MazeBuilder, TextFormat};
 
-/// Where a maze came from.
+/// What a response says of where its maze came from.
 #[derive(Default)]
 pub(super) struct Source {
     /// If it came as text.
     pub format: Option<TextFormat>,
-    /// Whether it came with `keep_map` or by `map_id`.
-    pub is_kept: bool,
-    /// The kept map, if the maze lies on it as it was sent.
-    pub unprepared: Option<Arc<CachedMap>>,
-    /// For the response.
+    /// If it came with `keep_map`.
     pub map_id: String,
-}
-
-/// Which form of a kept map a maze is put on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum MapForm {
-    PreparedIfReady,
-    /// For an answer whose ties must not depend on what was asked before.
-    Plain,
-}
-
-impl Source {
-    fn choose_map(&mut self, cached: &Arc<CachedMap>, keep_map: bool, form: MapForm) -> Map {
-        self.is_kept = true;
-        if keep_map {
-            self.map_id.clone_from(&cached.id);
-        }
-        match cached.prepared().filter(|_| form == MapForm::PreparedIfReady) {
-            Some(prepared) => prepared.clone(),
-            None => self.unprepared.insert(cached.clone()).plain.clone(),
-        }
-    }
 }
 
 #[inline(always)]
 pub(super) fn read_maze(
-    input: &mut Option<Input>,
+    input: Option<Input>,
     keep_map: bool,
-    source: &mut Source,
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-) -> Result<Maze, Unanswered> {
-    if !keep_map && let Some(Input::Text(text)) = input {
-        let max_cells = supervisor.call.state.limits.max_cells;
-        let puzzle = Puzzle::parse_within(text, max_cells).map_err(Error::from)?;
-        source.format = Some(puzzle.format());
-        return Ok(puzzle.into_maze());
+    preparing: Preparing,
+    worker: &mut Worker,
+) -> Result<(Maze, Source), Stop> {
+    if !keep_map && let Some(Input::Text(_)) = input {
+        let (maze, format) = Input::read(input, worker.call.state.limits.max_cells)?;
+        return Ok((maze, Source { format, ..Source::default() }));
     }
-    let form = MapForm::PreparedIfReady;
-    let builder = read_builder(input.take(), keep_map, form, source, supervisor, workspace)?;
-    Ok(builder.build().map_err(Error::from)?)
+    let (builder, source) = read_builder(input, keep_map, preparing, worker)?;
+    Ok((builder.build().map_err(Error::from)?, source))
 }
 
 pub(super) fn read_builder(
     input: Option<Input>,
     keep_map: bool,
-    form: MapForm,
-    source: &mut Source,
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-) -> Result<MazeBuilder, Unanswered> {
-    let state = &supervisor.call.state;
+    preparing: Preparing,
+    worker: &mut Worker,
+) -> Result<(MazeBuilder, Source), Stop> {
+    let (state, mut source) = (&worker.call.state, Source::default());
     let builder = match input {
         Some(Input::Maze(mut maze)) => {
-            pay_for_expansion(&maze, supervisor)?;
+            maze.check_cells(state.limits.max_cells)?;
+            worker.hold_request(worker.about.bytes.saturating_add(expansion_bytes(&maze)))?;
             if keep_map {
                 // Decoding may have left room for as many again, which the cache would pay for.
                 maze.costs.shrink_to_fit();
+                source.map_id.clone_from(&maze.map_id);
             }
-            maze.into_builder(|id| Ok(source.choose_map(workspace.find_map(id)?, keep_map, form)))?
+            worker.about.is_on_kept_map = !maze.map_id.is_empty();
+            maze.into_builder(|id| state.kept_maps.find(id, preparing))?
         }
         text => {
             let (maze, format) = Input::read(text, state.limits.max_cells)?;
@@ -86,18 +56,11 @@ pub(super) fn read_builder(
             maze.to_builder()
         }
     };
-    if !keep_map || source.is_kept {
-        return Ok(builder);
+    if !keep_map || worker.about.is_on_kept_map {
+        return Ok((builder, source));
     }
     let (map, trip) = builder.split().map_err(Error::from)?;
-    Ok(trip.on(source.choose_map(&state.kept_maps.keep(map), keep_map, form)))
-}
-
-#[inline]
-fn pay_for_expansion(maze: &proto::Maze, supervisor: &mut Supervisor) -> Result<(), Unanswered> {
-    maze.check_cells(supervisor.call.state.limits.max_cells)?;
-    match maze.expansion_bytes() {
-        0 => Ok(()),
-        more => request::hold(supervisor.request_bytes().saturating_add(more), supervisor),
-    }
+    let (map, map_id) = state.kept_maps.keep(map, preparing);
+    worker.about.is_on_kept_map = true;
+    Ok((trip.on(map), Source { map_id, ..source }))
 }

@@ -1,98 +1,90 @@
 //! On a worker's thread: from the bytes of one request to the bytes of its reply.
 //!
-//! Each RPC has a file. `request`, `input`, `workspace` and `replies` hold what they share.
+//! Each RPC has a file, which reads its request into a [`Question`], and a line in [`read`].
 
 mod check_route;
 mod input;
-mod replies;
 mod request;
 mod solve;
 mod solve_batch;
 mod solve_field;
-mod workspace;
+mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub(super) use self::replies::Replies;
 use self::request::decode;
-pub(super) use self::workspace::Workspace;
+use self::worker::Question;
+pub(super) use self::worker::{Call, Replies, Stop, Worker, answers_are_full};
+use super::census::Rpc;
+use super::framing::RawMessage;
+use super::memory::Charge;
 use super::metrics::Fate;
-use super::schedule::supervisor::{Supervisor, Unanswered};
-use super::transport::framing::RawMessage;
-use crate::proto::{Error, Reason, Rpc};
+use crate::proto::{Error, Reason};
 
-/// The most characters of a request's id that are logged.
-const LOGGED_ID: usize = 200;
+fn read(request: &[u8], worker: &mut Worker) -> Result<Question, Stop> {
+    match worker.call.rpc {
+        Rpc::Solve => solve::read(decode(request)?, worker),
+        Rpc::SolveBatch => solve_batch::read(decode(request)?, worker),
+        Rpc::CheckRoute => check_route::read(decode(request)?, worker),
+        Rpc::SolveField => solve_field::read(decode(request)?, worker),
+    }
+}
 
-/// Adds to `replies` the answer to `message`, or in a batch its own error.
+/// A request that has been read, and whose search waits to start again.
+pub(super) struct Parsed {
+    question: Question,
+    about: worker::About,
+    _charge: Charge,
+}
+
+/// Adds to the worker's replies the answer to `message`, or in a batch its own error. `parsed` is
+/// what one attempt at the message leaves to the next.
 pub(super) fn answer(
     message: RawMessage,
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-    replies: &mut Replies,
-) -> Result<(), Unanswered> {
-    workspace.has_hit = false;
-    let mut id = "";
-    let mut unpacked = Vec::new();
-    let result = catch_panic(|| {
-        let (bytes, census) = request::count(message, &mut unpacked, supervisor)?;
-        id = census.id;
-        request::admit(&census, supervisor)?;
-        dispatch(bytes, supervisor, workspace, replies)
-    });
+    parsed: &mut Option<Parsed>,
+    worker: &mut Worker,
+) -> Result<(), Stop> {
+    let result = catch_unwind(AssertUnwindSafe(|| attempt(message, parsed, worker)));
     let result = result.unwrap_or_else(|_| {
-        workspace.discard_scratch();
         Err(Error::new(Reason::Internal, "the solver panicked, which is a bug in Mazeway").into())
     });
     match result {
-        Ok(fate) => {
-            workspace.count(fate, supervisor.finish_message());
-            Ok(())
+        Ok(fate) => worker.finish_message(fate),
+        Err(Stop::Failed(error)) => {
+            let id = std::mem::take(&mut worker.about.id);
+            worker.finish_message(Fate::Other(
+                error.known_reason().unwrap_or(Reason::Internal).as_str(),
+            ));
+            let logged_id = || id.chars().take(200).collect::<String>();
+            tracing::debug!(id = ?logged_id(), error = ?error.message, "a maze failed");
+            if worker.call.rpc.is_unary() {
+                return Err(Stop::EndsCall(error));
+            }
+            solve_batch::reply_with_error(id, error, worker);
         }
-        Err(Unanswered::Failed(error)) => fail(id, error, supervisor, workspace, replies),
-        Err(unanswered) => Err(unanswered),
+        Err(stop) => return Err(stop),
     }
-}
-
-fn dispatch(
-    request: &[u8],
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-    replies: &mut Replies,
-) -> Result<Fate, Unanswered> {
-    match supervisor.call.rpc {
-        Rpc::Solve => solve::answer(&mut decode(request)?, supervisor, workspace, replies),
-        Rpc::SolveBatch => solve_batch::answer(request, supervisor, workspace, replies),
-        Rpc::CheckRoute => check_route::answer(decode(request)?, supervisor, workspace, replies),
-        Rpc::SolveField => solve_field::answer(decode(request)?, supervisor, workspace, replies),
-    }
-}
-
-fn catch_panic<T>(task: impl FnOnce() -> T) -> std::thread::Result<T> {
-    catch_unwind(AssertUnwindSafe(task))
-}
-
-fn fail(
-    id: &str,
-    error: Error,
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-    replies: &mut Replies,
-) -> Result<(), Unanswered> {
-    let call = supervisor.call;
-    if call.ended.is_cancelled() {
-        return Err(Unanswered::EndsCall(error));
-    }
-    let fate = Fate::Failed(error.known_reason().unwrap_or(Reason::Internal));
-    workspace.count(fate, supervisor.finish_message());
-    tracing::debug!(
-        id = ?id.chars().take(LOGGED_ID).collect::<String>(),
-        error = ?error.message,
-        "a maze failed"
-    );
-    if call.rpc.is_unary() {
-        return Err(Unanswered::EndsCall(error));
-    }
-    solve_batch::put_error(id, error, call, replies);
     Ok(())
+}
+
+fn attempt(
+    message: RawMessage,
+    parsed: &mut Option<Parsed>,
+    worker: &mut Worker,
+) -> Result<Fate, Stop> {
+    let question = match parsed.take() {
+        Some(Parsed { question, about, .. }) => {
+            worker.about = about;
+            question
+        }
+        None => read(&request::admit(message, worker)?, worker)?,
+    };
+    let result = question(worker);
+    // Without room for it, the request is read again.
+    if let Err(Stop::Restart(_)) = result
+        && let Some(_charge) = worker.call.state.parsed.try_take(worker.about.bytes)
+    {
+        *parsed = Some(Parsed { question, about: std::mem::take(&mut worker.about), _charge });
+    }
+    result
 }

@@ -2,33 +2,22 @@
 
 use prost::Message;
 
-use super::request::decode_into;
-use super::{Replies, Workspace, solve};
-use crate::proto::{Error, SolveBatchResponse, SolveRequest, solve_batch_response};
-use crate::server::call::Call;
-use crate::server::metrics::Fate;
-use crate::server::schedule::supervisor::{Supervisor, Unanswered};
-use crate::server::transport::framing::put_message;
+use super::solve;
+use super::worker::{Question, Stop, Worker};
+use crate::proto::solve_batch_response::Result as Outcome;
+use crate::proto::{Error, SolveBatchResponse, SolveRequest};
+use crate::server::framing::put_message;
 
-pub(super) fn answer(
-    encoded: &[u8],
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-    replies: &mut Replies,
-) -> Result<Fate, Unanswered> {
-    let request = &mut SolveRequest::default();
-    decode_into(request, encoded)?;
-    let id = std::mem::take(&mut request.id);
-    let response = solve::respond(request, supervisor, workspace)?;
-    let fate = solve::fate(&response);
-    let result = Some(solve_batch_response::Result::Response(response));
-    replies.put(supervisor.call, &SolveBatchResponse { id, result })?;
-    Ok(fate)
+#[inline(always)]
+pub(super) fn read(request: SolveRequest, worker: &mut Worker) -> Result<Question, Stop> {
+    solve::read_with(request, worker, |response, worker| {
+        let (id, result) = (worker.about.id.clone(), Some(Outcome::Response(response)));
+        worker.reply(&SolveBatchResponse { id, result })
+    })
 }
 
 /// It passes no check of size or memory, since there would be no way left to report a failure.
-pub(super) fn put_error(id: &str, error: Error, call: &Call, replies: &mut Replies) {
-    let result = Some(solve_batch_response::Result::Error(error));
-    let reply = SolveBatchResponse { id: id.to_owned(), result };
-    put_message(&mut replies.bytes, &reply, reply.encoded_len(), call.gzip_replies);
+pub(super) fn reply_with_error(id: String, error: Error, worker: &mut Worker) {
+    let reply = SolveBatchResponse { id, result: Some(Outcome::Error(error)) };
+    put_message(&mut worker.replies.bytes, &reply, reply.encoded_len(), worker.call.gzip_replies);
 }

@@ -1,38 +1,43 @@
 //! `SolveField`: the least cost of every cell, from the start or to the goals.
 
-use super::input::{self, MapForm, Source};
-use super::{Replies, Workspace};
-use crate::proto::{self, Error, SolveFieldRequest, SolveFieldResponse};
+use super::input;
+use super::worker::{Question, Stop, Worker};
+use crate::FieldDirection;
+use crate::proto::{self, Error, Reason, SolveFieldRequest, SolveFieldResponse};
+use crate::server::kept_maps::Preparing;
 use crate::server::metrics::Fate;
-use crate::server::schedule::supervisor::{Supervisor, Unanswered};
 use crate::solver::queries::solve_field;
 
 /// An entry and its move in the model, as a message, and again encoded.
 const BYTES_PER_ENTRY: usize = 32;
 
-pub(super) fn answer(
-    request: SolveFieldRequest,
-    supervisor: &mut Supervisor,
-    workspace: &mut Workspace,
-    replies: &mut Replies,
-) -> Result<Fate, Unanswered> {
-    let direction = request.checked_direction()?;
+pub(super) fn read(request: SolveFieldRequest, worker: &mut Worker) -> Result<Question, Stop> {
+    let direction = direction(&request)?;
     let SolveFieldRequest { input, max_cost, include_moves, keep_map, time_limit, direction: _ } =
         request;
-    let call = supervisor.call;
-    supervisor.set_time_limit(proto::time_limit_from_wire(time_limit)?);
-
-    let (input, mut source) = (input.map(Into::into), Source::default());
-    let form = if include_moves { MapForm::Plain } else { MapForm::PreparedIfReady };
-    let builder = input::read_builder(input, keep_map, form, &mut source, supervisor, workspace)?;
+    worker.set_time_limit(time_limit)?;
+    let (builder, source) =
+        input::read_builder(input.map(Into::into), keep_map, Preparing::Nothing, worker)?;
     let query = builder.build_field(direction).map_err(Error::from)?;
     let query = query.max_cost(max_cost.unwrap_or(u64::MAX));
+    Ok(Box::new(move |worker| {
+        let field =
+            worker.search(|scratch, meter| solve_field(&query, include_moves, scratch, meter))?;
+        let entries = field.area().map_or(0, |area| area.cell_count());
+        worker.search(|_, meter| meter.reserve(entries * BYTES_PER_ENTRY))?;
+        worker.reply(&SolveFieldResponse { map_id: source.map_id.clone(), ..(&field).into() })?;
+        Ok(Fate::Other("FIELD"))
+    }))
+}
 
-    let field = workspace.with_scratch(source.is_kept, |scratch| {
-        supervisor.search(|meter| solve_field(&query, include_moves, scratch, meter))
-    })?;
-    let entries = field.area().map_or(0, |area| area.cell_count());
-    supervisor.search(|meter| meter.reserve(entries * BYTES_PER_ENTRY))?;
-    replies.put(call, &SolveFieldResponse { map_id: source.map_id, ..(&field).into() })?;
-    Ok(Fate::Field)
+fn direction(request: &SolveFieldRequest) -> Result<FieldDirection, Error> {
+    let problem = match proto::FieldDirection::try_from(request.direction) {
+        Ok(proto::FieldDirection::ToGoals) => return Ok(FieldDirection::ToGoals),
+        Ok(_) if request.include_moves => {
+            "include_moves: needs FIELD_DIRECTION_TO_GOALS".to_owned()
+        }
+        Ok(_) => return Ok(FieldDirection::FromStart),
+        Err(_) => format!("direction: {} is not a known value", request.direction),
+    };
+    Err(Error::new(Reason::BadMaze, problem))
 }

@@ -10,8 +10,9 @@ use tonic::{Request, Response, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse, health_server};
 
-use super::router::SOLVER_SERVICE;
 use crate::server::state::State;
+
+const SOLVER_SERVICE: &str = "mazeway.v1.SolverService";
 
 pub(super) fn page(state: &State) -> http::Response<Body> {
     let mut response = http::Response::default();

@@ -3,22 +3,24 @@
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
 
+use futures_util::{StreamExt, stream};
+use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{sleep, timeout};
-use tokio_util::task::TaskTracker;
 
-use super::handshake::Handshaker;
+use super::connection::{Connection, Io, Peer, close};
 use super::log_limit::ConnectionLog;
 use super::router::Router;
-use super::socket::Socket;
 use super::tls::Tls;
+use crate::proto::tls::RECORD_TYPES;
 use crate::server::config::Drain;
+use crate::server::state::State;
 
-/// How long the last `BUSY` answers get to leave, once the drain time is over.
-const FLUSH_TIME: Duration = Duration::from_secs(1);
+const NEEDS_TLS: &str = "the client does not use TLS, but the server does";
+const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 /// Serves until `shutdown` resolves, then drains.
 pub(crate) async fn serve(
@@ -28,64 +30,113 @@ pub(crate) async fn serve(
     drain: Drain,
     shutdown: impl Future<Output = ()>,
 ) {
-    let (state, connections) = (router.state.clone(), TaskTracker::new());
-    let handshaker = Arc::new(Handshaker { router, tls, log: ConnectionLog::default() });
-    let notice = async {
+    let state = router.state.clone();
+    let doorway = &Doorway { state: state.clone(), tls, log: ConnectionLog::default() };
+    let sockets = listeners
+        .into_iter()
+        .map(|listener| stream::poll_fn(move |context| listener.poll_accept(context).map(Some)));
+    let connections = stream::select_all(sockets)
+        .filter_map(|accepted| doorway.count(accepted))
+        .map(|(socket, address, slot)| doorway.open(socket, address, slot))
+        .buffer_unordered(usize::MAX)
+        .filter_map(std::future::ready);
+    let served = async {
+        router.serve(connections, Some(state.draining.clone())).await;
+        let _all_closed = state.connections.acquire_many(state.limits.max_connections as u32).await;
+    };
+    let out_of_time = async {
         shutdown.await;
         tracing::info!("shutting down");
         state.stopping.cancel();
         sleep(drain.delay).await;
+        state.draining.cancel();
+        sleep(drain.time).await;
+        tracing::warn!("the drain time is over: work in hand gets BUSY");
+        state.drained.cancel();
+        // For those answers to leave.
+        sleep(Duration::from_secs(1)).await;
     };
     tokio::select! {
-        () = keep_accepting(listeners, &handshaker, &connections) => {}
-        () = notice => state.draining.cancel(),
-    }
-    connections.close();
-    if timeout(drain.time, connections.wait()).await.is_err() {
-        tracing::warn!("the drain time is over: work in hand gets BUSY");
-        state.give_up();
-        let _ = timeout(FLUSH_TIME, connections.wait()).await;
+        () = served => {}
+        () = out_of_time => {}
     }
 }
 
-/// The listeners close when this is dropped.
-async fn keep_accepting(
-    mut listeners: Vec<TcpListener>,
-    handshaker: &Arc<Handshaker>,
-    connections: &TaskTracker,
-) {
-    let state = &handshaker.router.state;
-    loop {
-        // So that a busy address cannot keep the others waiting.
-        listeners.rotate_left(1);
-        let (stream, peer) = match accept(&listeners).await {
-            Ok(accepted) => accepted,
-            Err(error) => {
-                // Most likely out of file descriptors, which trying at once would not mend.
-                handshaker.log.warn(None, &format!("it cannot be accepted: {error}"));
-                sleep(Duration::from_millis(100)).await;
-                continue;
+/// Takes a socket as far as HTTP/2. tonic could do the TLS, but would not say why it failed, and
+/// would wait for ever for a caller's first bytes.
+struct Doorway {
+    state: Arc<State>,
+    tls: Option<Tls>,
+    log: ConnectionLog,
+}
+
+impl Doorway {
+    async fn count(
+        &self,
+        accepted: io::Result<(TcpStream, SocketAddr)>,
+    ) -> Option<(TcpStream, SocketAddr, OwnedSemaphorePermit)> {
+        match (accepted, self.state.connections.clone().try_acquire_owned()) {
+            (Ok((socket, address)), Ok(slot)) => return Some((socket, address, slot)),
+            (Ok((_, address)), _) => {
+                self.log.warn(Some(address), "too many are open (--max-connections)")
             }
-        };
-        let Ok(slot) = state.connections.clone().try_acquire_owned() else {
-            handshaker.log.warn(Some(peer), "too many are open (--max-connections)");
-            continue;
-        };
-        // A live peer answers the ping that comes after one stall timeout.
-        let mut socket = Socket::new(stream, 2 * state.limits.stall_timeout);
-        let handshaker = handshaker.clone();
-        connections.spawn(async move {
-            handshaker.serve(&mut socket, peer).await;
-            socket.close().await;
-            drop(slot);
-        });
+            (Err(error), _) => {
+                // Most likely out of file descriptors, which trying at once would not mend.
+                self.log.warn(None, &format!("it cannot be accepted: {error}"));
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+        None
     }
-}
 
-async fn accept(listeners: &[TcpListener]) -> io::Result<(TcpStream, SocketAddr)> {
-    std::future::poll_fn(|context| {
-        let mut polls = listeners.iter().map(|listener| listener.poll_accept(context));
-        polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
-    })
-    .await
+    async fn open(
+        &self,
+        socket: TcpStream,
+        address: SocketAddr,
+        slot: OwnedSemaphorePermit,
+    ) -> Option<Connection> {
+        let patience = self.state.limits.stall_timeout;
+        // Without this a small reply waits some 40 ms for an acknowledgement.
+        let _ = socket.set_nodelay(true);
+        // A frozen caller takes no bytes, not even those with which tonic would close its connection.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::net::sockopt::set_tcp_user_timeout(
+            &socket,
+            (2 * patience).as_millis().min(1 << 30) as u32,
+        );
+        let warn = |cause: &str| self.log.warn(Some(address), cause);
+        let greet = async {
+            let mut first = [0];
+            // A probe that only connects is no failure.
+            socket.peek(&mut first).await.ok().filter(|&count| count > 0)?;
+            let uses_tls = RECORD_TYPES.contains(&first[0]);
+            let mut io: Box<dyn Io> = match self.tls.as_ref().filter(|_| uses_tls) {
+                Some(tls) => match tls.acceptor.accept(socket).into_fallible().await {
+                    Ok(secured) => Box::new(secured),
+                    Err((error, socket)) => {
+                        warn(&tls.explain(&error));
+                        close(socket, Some(slot));
+                        return None;
+                    }
+                },
+                None => Box::new(socket),
+            };
+            let mut greeting = vec![0; PREFACE.len()];
+            io.read_exact(&mut greeting).await.ok()?;
+            // A status is the one answer that every gRPC client shows to its user.
+            let refusal =
+                (self.tls.is_some() && !uses_tls).then_some(NEEDS_TLS).inspect(|cause| warn(cause));
+            if uses_tls && self.tls.is_none() {
+                warn("the client uses TLS, but the server does not (--tls-cert)");
+            } else if greeting != PREFACE {
+                warn("the client does not speak HTTP/2");
+            }
+            let peer = Peer { address, refusal };
+            Some(Connection { io, greeting: greeting.into(), peer, slot: Some(slot) })
+        };
+        timeout(patience, greet)
+            .await
+            .inspect_err(|_| warn("its handshake took too long (--stall-timeout)"))
+            .ok()?
+    }
 }

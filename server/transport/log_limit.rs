@@ -1,8 +1,10 @@
 //! Warnings that any stranger can cause, logged at a bounded rate.
 
 use std::net::SocketAddr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
+
+use crate::server::lock::lock;
 
 /// In each period a cause is logged once, so that a flood of one does not hide another.
 const PERIOD: Duration = Duration::from_secs(10);
@@ -19,8 +21,7 @@ struct Recent {
 
 impl ConnectionLog {
     pub fn warn(&self, peer: Option<SocketAddr>, cause: &str) {
-        let admitted =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).admit(cause, Instant::now());
+        let admitted = lock(&self.0).admit(cause, Instant::now());
         if let Some(skipped) = admitted {
             let (peer, skipped) =
                 (peer.map(tracing::field::display), (skipped > 0).then_some(skipped));

@@ -14,32 +14,34 @@ fn render(state: &State) -> String {
     let mut registry = Registry::with_prefix("mazeway");
     state.metrics.register(&mut registry);
     state.kept_maps.register(&mut registry);
-    state.scratch.register(&mut registry);
 
     let limits = &state.limits;
-    let open_calls = limits.max_calls - state.calls.available_permits();
-    registry.register("open_calls", "Calls in progress", ConstGauge::new(open_calls as i64));
-    let connections = limits.max_connections - state.connections.available_permits();
-    registry.register(
-        "open_connections",
-        "Connections in use",
-        ConstGauge::new(connections as i64),
-    );
-
+    let gauges = [
+        ("open_calls", "Calls in progress", limits.max_calls - state.calls.available_permits()),
+        (
+            "open_connections",
+            "Connections in use",
+            limits.max_connections - state.connections.available_permits(),
+        ),
+        ("scratch_bytes", "Search memory that is kept between trips", state.scratch.memory.used()),
+    ];
+    for (name, help, value) in gauges {
+        registry.register(name, help, ConstGauge::new(value as i64));
+    }
     let [queued, busy, in_use, capacity] = std::array::from_fn(|_| Labelled::<1, Gauge>::default());
-    // The label keeps the name that it was released with.
-    for queue in state.queues.iter() {
-        queued.get_or_create(&[("lane", queue.name)]).set(queue.waiting() as i64);
-        busy.get_or_create(&[("lane", queue.name)]).set(queue.busy_workers() as i64);
+    for lane in &state.lanes.0 {
+        let (taken_seats, waiting) = lane.load();
+        queued.get_or_create(&[("lane", lane.name)]).set(waiting as i64);
+        busy.get_or_create(&[("lane", lane.name)]).set(taken_seats as i64);
     }
-    let searches = state.queues.iter().map(|queue| (queue.name, &queue.memory));
+    let searches = state.lanes.0.iter().map(|lane| (lane.name, &lane.memory));
     let others =
-        [("windows", &state.windows), ("messages", &state.messages), ("answers", &state.answers)];
-    for (share, pool) in searches.chain(others) {
-        in_use.get_or_create(&[("share", share)]).set(pool.in_use() as i64);
-        capacity.get_or_create(&[("share", share)]).set(pool.capacity() as i64);
+        [("messages", &state.messages), ("parsed", &state.parsed), ("answers", &state.answers)];
+    for (name, share) in searches.chain(others) {
+        in_use.get_or_create(&[("share", name)]).set(share.used() as i64);
+        capacity.get_or_create(&[("share", name)]).set(share.capacity as i64);
     }
-    registry.register("queued_jobs", "Jobs waiting for a worker or for memory", queued);
+    registry.register("queued_jobs", "Jobs waiting for a worker", queued);
     registry.register("busy_workers", "Workers in use", busy);
     registry.register("memory_used_bytes", "The part of each share of the budget in use", in_use);
     registry.register("memory_limit_bytes", "Each share of the budget", capacity);

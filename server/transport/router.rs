@@ -1,80 +1,170 @@
-//! Sends each request to its service, and turns away what is not gRPC.
+//! tonic's server. It sends each request to its service, and turns away what is not gRPC.
 
+use std::convert::Infallible;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
 
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt};
 use http::header::{ALLOW, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request, Response, StatusCode};
+use http_body::{Body as _, Frame};
+use http_body_util::{BodyExt, BodyStream, StreamBody};
+use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::body::Body;
+use tonic::codec::CompressionEncoding::{Gzip, Zstd};
+use tonic::service::Routes;
+use tonic::transport::Server;
+use tonic::transport::server::Connected;
+use tonic_health::pb::health_server::HealthServer;
+use tower::{ServiceExt, service_fn};
 
-use super::framing::Compression;
-use super::side_services::SideServices;
-use super::{admission, health};
-use crate::proto::headers;
-use crate::server::config::StartError;
+use super::connection::{Io, Peer};
+use super::health::{self, Health};
+use crate::proto::{self, headers, http2};
+use crate::server::calls::{self, deadline::Deadline};
+use crate::server::census::Rpc;
+use crate::server::framing::Compression;
+use crate::server::start_error::StartError;
 use crate::server::state::State;
 
-pub(super) const SOLVER_SERVICE: &str = "mazeway.v1.SolverService";
+/// A stream moves one window in a round trip, and that much of it may lie unread.
+pub(crate) const STREAM_WINDOW: u32 = 1 << 20;
+/// Their windows together must fit in the connection's.
+const STREAMS_PER_CONNECTION: u32 = 200;
 
 #[derive(Clone)]
 pub(crate) struct Router {
     pub(super) state: Arc<State>,
-    side_services: Option<SideServices>,
-    /// What every call is told, in place of an answer.
-    refusal: Option<&'static str>,
+    /// Health and reflection.
+    side_services: Routes,
 }
 
 impl Router {
     pub fn solver_alone(state: Arc<State>) -> Self {
-        Self { state, side_services: None, refusal: None }
+        Self { state, side_services: Routes::default() }
     }
 
-    /// With health and reflection.
     pub fn new(state: Arc<State>) -> Result<Self, StartError> {
-        Ok(Self { side_services: Some(SideServices::new(&state)?), ..Self::solver_alone(state) })
+        // These services are outside the memory budget, so their requests are kept small.
+        macro_rules! limited {
+            ($service:expr) => {
+                $service
+                    .accept_compressed(Gzip)
+                    .accept_compressed(Zstd)
+                    .max_decoding_message_size(4 << 10)
+            };
+        }
+        let reflection = || {
+            tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(proto::FILE_DESCRIPTOR_SET)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+                // So that grpcurl can print an error's details.
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+        };
+        let failed = |error| StartError::caused("cannot set up reflection", &error);
+        let routes = Routes::new(limited!(HealthServer::new(Health(state.clone()))))
+            .add_service(limited!(reflection().build_v1().map_err(failed)?))
+            .add_service(limited!(reflection().build_v1alpha().map_err(failed)?));
+        Ok(Self { state, side_services: routes.prepare() })
     }
 
-    pub(super) fn refusing(&self, refusal: &'static str) -> Self {
-        Self { refusal: Some(refusal), ..self.clone() }
+    /// Serves each connection until its caller closes it, or until `drain` has come and its calls are over.
+    pub async fn serve(
+        self,
+        connections: impl Stream<Item = impl Io + Connected + 'static>,
+        drain: Option<CancellationToken>,
+    ) {
+        let patience = self.state.limits.stall_timeout;
+        // Read at once, so that our timer is ahead of tonic's, which would answer `CANCELLED`.
+        let service =
+            service_fn(move |request| self.clone().respond(Deadline::of(&request), request));
+        let server = Server::builder()
+            .initial_stream_window_size(STREAM_WINDOW)
+            // h2 also allows half of this for the bookkeeping of small unread frames.
+            .initial_connection_window_size(http2::CONNECTION_WINDOW)
+            .max_concurrent_streams(STREAMS_PER_CONNECTION)
+            .max_frame_size(64 << 10)
+            // While the server is held up, an honest caller can cancel many times the calls that it may have open.
+            .http2_max_pending_accept_reset_streams(Some(1024))
+            .http2_keepalive_interval(Some(patience))
+            .http2_keepalive_timeout(Some(patience));
+        let incoming = connections.map(Ok::<_, Infallible>);
+        let served = match drain {
+            Some(drain) => {
+                server.serve_with_incoming_shutdown(service, incoming, drain.cancelled()).await
+            }
+            None => server.serve_with_incoming(service, incoming).await,
+        };
+        if let Err(error) = served {
+            tracing::error!(%error, "the server stopped");
+        }
     }
 
-    pub(super) async fn respond(self, request: Request<Body>) -> Response<Body> {
-        let (method, path) = (request.method(), request.uri().path());
-        if method == Method::GET && path == "/health" && self.refusal.is_none() {
-            return health::page(&self.state);
+    async fn respond(
+        self,
+        deadline: Deadline,
+        request: Request<Body>,
+    ) -> Result<Response<Body>, Infallible> {
+        let request = request.map(|body| Body::new(Lingering(body)));
+        let peer = request.extensions().get::<Peer>().copied();
+        let refusal = peer.and_then(|peer| peer.refusal);
+        if request.method() == Method::GET && request.uri().path() == "/health" && refusal.is_none()
+        {
+            return Ok(health::page(&self.state));
         }
         if !request.headers().get(CONTENT_TYPE).is_some_and(is_grpc) {
             let cause = "the content type must be application/grpc";
-            return not_grpc(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause);
+            return Ok(not_grpc(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
         }
-        if method != Method::POST {
+        if request.method() != Method::POST {
             let mut response = not_grpc(StatusCode::METHOD_NOT_ALLOWED, "the method must be POST");
             response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
-            return response;
+            return Ok(response);
         }
         let max_message_size = self.state.limits.max_message_size;
-        let mut response = self.call(request).await.unwrap_or_else(Status::into_http);
+        let response = match refusal {
+            Some(refusal) => Err(Status::unavailable(refusal)),
+            None => deadline.enforce(self.call(request, deadline, peer)).await,
+        };
+        let mut response = response.unwrap_or_else(Status::into_http);
         let about = response.headers_mut();
         about.insert("grpc-accept-encoding", HeaderValue::from_static(Compression::ACCEPTED));
-        about.insert(headers::CONTRACT, headers::THIS_CONTRACT.into());
+        about.insert("mazeway-contract", HeaderValue::from_static("2"));
         about.insert(headers::MAX_MESSAGE_SIZE, max_message_size.into());
-        response
+        Ok(response)
     }
 
-    async fn call(self, request: Request<Body>) -> Result<Response<Body>, Status> {
-        if let Some(refusal) = self.refusal {
-            return Err(Status::unavailable(refusal));
+    async fn call(
+        self,
+        mut request: Request<Body>,
+        deadline: Deadline,
+        peer: Option<Peer>,
+    ) -> Result<Response<Body>, Status> {
+        let path = request.uri().path();
+        if let Some(rpc) = path.strip_prefix("/mazeway.v1.SolverService/").and_then(Rpc::named) {
+            return calls::respond(
+                self.state,
+                rpc,
+                request,
+                deadline,
+                peer.map(|peer| peer.address),
+            )
+            .await;
         }
-        if service_name(&request) == SOLVER_SERVICE {
-            return admission::respond(self.state, request).await;
+        if path.starts_with("/grpc.reflection.") {
+            self.state.token.iter().try_for_each(|token| token.check(request.headers()))?;
+            // Tools leave this stream open, which would hold up the drain.
+            let draining = self.state.draining.clone().cancelled_owned();
+            request = request
+                .map(|body| Body::new(StreamBody::new(BodyStream::new(body).take_until(draining))));
         }
-        let unknown = || Status::unimplemented("there is no such service");
-        self.side_services.ok_or_else(unknown)?.respond(&self.state, request).await
+        let Ok(response) = self.side_services.oneshot(request).await;
+        Ok(response)
     }
-}
-
-pub(super) fn service_name(request: &Request<Body>) -> &str {
-    request.uri().path().split('/').nth(1).unwrap_or_default()
 }
 
 /// A subtype may follow, as in `application/grpc+proto`. `application/grpc-web` is another protocol.
@@ -90,4 +180,30 @@ fn not_grpc(code: StatusCode, cause: &'static str) -> Response<Body> {
     let mut response = Status::internal(cause).into_http::<Body>();
     *response.status_mut() = code;
     response
+}
+
+/// A request that is still read for a second after it is dropped. To reset its stream at once is
+/// legal, but HAProxy then drops the response and tells its caller `CANCELLED`.
+struct Lingering(Body);
+
+impl http_body::Body for Lingering {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        Pin::new(&mut self.0).poll_frame(cx)
+    }
+}
+
+impl Drop for Lingering {
+    fn drop(&mut self) {
+        let mut body = std::mem::take(&mut self.0);
+        if !body.is_end_stream() {
+            let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
+            tokio::spawn(tokio::time::timeout(Duration::from_secs(1), discard));
+        }
+    }
 }

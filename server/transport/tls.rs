@@ -9,9 +9,10 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use tokio_rustls::rustls::server::{ParsedCertificate, WebPkiClientVerifier};
 use tokio_rustls::rustls::{CertificateError, Error, RootCertStore, ServerConfig};
 
-use super::access::read;
 use crate::proto::tls;
-use crate::server::config::{Access, StartError};
+use crate::server::access::read;
+use crate::server::config::Access;
+use crate::server::start_error::StartError;
 
 pub(crate) struct Tls {
     pub acceptor: TlsAcceptor,

@@ -180,6 +180,27 @@ fn mutual_tls_needs_a_trusted_client() {
     assert_eq!(server.metric("mazeway_mazes_total"), 1.0);
 }
 
+#[test]
+fn both_programs_take_their_access_from_variables_and_need_all_of_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let [ca, cert, key] = &authority(folder.path(), "ours");
+    let token = write(folder.path(), "token", "secret");
+    let token = ("MAZEWAY_TOKEN_FILE", text(&token));
+    let own = [
+        ("MAZEWAY_TLS_CERT", &**cert),
+        ("MAZEWAY_TLS_KEY", key),
+        ("MAZEWAY_TLS_CLIENT_CA", ca),
+        token,
+    ];
+    let server = Server::start_with(&[], &own);
+    let access = [token, ("MAZEWAY_TLS_CLIENT_CERT", cert), ("MAZEWAY_TLS_CLIENT_KEY", key)];
+    for (variables, status) in [(&access[..], 0), (&access[..1], 3), (&access[1..], 3)] {
+        let mut client = crate::support::command(&["solve", "--retry-for", "0s"]);
+        client.env("MAZEWAY_SERVER", format!("{0},{0}", server.address)).env("MAZEWAY_TLS_CA", ca);
+        assert_eq!(run(client.envs(variables.iter().copied()), "..").status, status);
+    }
+}
+
 #[tokio::test]
 async fn a_token_guards_all_but_health_and_is_never_logged() {
     let folder = tempfile::tempdir().unwrap();

@@ -12,6 +12,8 @@ use crate::support::maps::{changed, drawn};
 use crate::support::mazes::{costing, endless, greedy, long_route, slow, uniform};
 use crate::support::{PATIENCE, Server, assert_fails, batch, cost, drain, fate, open_batch};
 
+const ANSWERS: &str = r#"mazeway_memory_used_bytes{share="answers"}"#;
+
 #[track_caller]
 fn assert_peak_below(server: &Server, mebibytes: f64) {
     if cfg!(target_os = "linux") {
@@ -240,7 +242,7 @@ async fn a_caller_that_never_reads_is_slowed_and_then_ended() {
     assert_eq!(cost(&mut server.stub().await, costing(5)).await, Some(5));
 
     server.until("mazeway_open_calls", 0.0).await;
-    server.until("mazeway_memory_used_bytes", 0.0).await;
+    assert!(server.metric(ANSWERS) > 0.0, "the replies that the connection holds are not counted");
     assert!(
         server.metric("mazeway_mazes_total") < 2000.0,
         "flow control did not hold the caller back"
@@ -251,6 +253,25 @@ async fn a_caller_that_never_reads_is_slowed_and_then_ended() {
         Reason::Busy,
         &["read nothing", "--stall-timeout"],
     );
+    server.until("mazeway_memory_used_bytes", 0.0).await;
+}
+
+#[tokio::test]
+async fn unread_replies_fill_their_share_and_no_more() {
+    let server = Server::start(&["--max-memory", "16MiB", "--max-message-size", "1MiB"]);
+    let (mut stub, mut unread) = (server.stub().await, Vec::new());
+    let refusal = loop {
+        assert!(unread.len() < 60, "the replies pile up");
+        match stub.solve_batch(stream::iter([long_route(14_000)])).await {
+            Ok(replies) => unread.push(replies),
+            Err(status) => break status,
+        }
+        server.until("mazeway_open_calls", 0.0).await;
+    };
+    assert_fails(&refusal, Code::Unavailable, Reason::Busy, &["unsent answers", "--max-memory"]);
+    drop(unread);
+    server.until(ANSWERS, 0.0).await;
+    assert_eq!(cost(&mut stub, costing(1)).await, Some(1));
 }
 
 #[tokio::test]
@@ -288,6 +309,8 @@ async fn connections_are_capped_and_a_silent_one_gives_its_place_back() {
     };
     let [silent, extra] = [(); 2].map(|()| std::net::TcpStream::connect(&server.address).unwrap());
     assert_eq!(until_closed(extra), 0, "the extra connection was served");
+    // Half of HTTP/2's greeting is no better than none.
+    std::io::Write::write_all(&mut &silent, b"PRI * HTTP").unwrap();
     until_closed(silent);
     server.until("mazeway_open_connections", 0.0).await;
     assert_eq!(cost(&mut server.stub().await, costing(1)).await, Some(1));

@@ -189,3 +189,39 @@ fn every_command_has_examples_and_completions() {
     }
     assert_eq!(mazeway(&["solve", "--no-such-flag"]).status, 2);
 }
+
+#[test]
+fn the_small_flags_do_what_they_say() {
+    assert_says(&mazeway(&["--version"]).stdout, &[env!("CARGO_PKG_VERSION")]);
+    for shell in ["zsh", "fish", "elvish", "powershell"] {
+        assert_says(&mazeway(&["completions", shell]).stdout, &["mazeway", "solve"]);
+    }
+    let quiet = run(&mut command(&["-q", "solve", "--output", "judge"]), "..");
+    assert_eq!((quiet.stdout.as_str(), quiet.stderr.as_str()), ("1\n", ""));
+
+    let folder = tempfile::tempdir().unwrap();
+    let moves = write(folder.path(), "moves", r#"["MOVE_RIGHT", "r"]"#);
+    let checked = run(&mut command(&["check", "-", "--moves-file", text(&moves)]), "S.G");
+    assert_eq!(checked.status, 0, "{checked:?}");
+}
+
+#[test]
+fn generate_follows_its_seed_and_replaces_no_file_by_another() {
+    let folder = tempfile::tempdir().unwrap();
+    let generate = |seed| {
+        mazeway(&[
+            "generate",
+            "falling",
+            "--count",
+            "2",
+            "--seed",
+            seed,
+            "--out",
+            text(folder.path()),
+        ])
+    };
+    assert_eq!([generate("1").status, generate("1").status], [0, 0]);
+    let first = std::fs::read(folder.path().join("1.in")).unwrap();
+    assert_says(&generate("2").stderr, &["a different file is already there"]);
+    assert_eq!(std::fs::read(folder.path().join("1.in")).unwrap(), first);
+}

@@ -145,3 +145,20 @@ async fn an_oversized_message_ends_the_stream_after_the_earlier_answers() {
         &["1.0 KiB", "--max-message-size"],
     );
 }
+
+#[tokio::test]
+async fn the_solver_and_the_client_can_be_shared_between_threads() {
+    let service = mazeway::server::Embedded::builder().build().unwrap();
+    let client =
+        mazeway::client::Client::builder().pipe(move || service.connect()).build().unwrap();
+    let maze = mazeway::Maze::drawn(["S.G"]).build().unwrap();
+    let shared = std::sync::Arc::new((client, mazeway::Solver::new(), maze));
+    let costs = tokio::spawn(async move {
+        let (client, solver, maze) = &*shared;
+        let single = client.solve(costing(2)).await.unwrap();
+        let mut answers = client.solve_batch(stream::iter([costing(2)]));
+        let answer = futures_util::StreamExt::next(&mut answers).await.unwrap().unwrap();
+        [single.cost, answer.result.unwrap().cost, solver.solve(maze).unwrap().cost()]
+    });
+    assert_eq!(costs.await.unwrap(), [Some(2); 3]);
+}

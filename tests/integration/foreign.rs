@@ -95,3 +95,26 @@ fn the_robots_example_works() {
     assert_says(&ran.stdout, &["100 robots dock", "none meet or swap"]);
     assert_eq!(server.metric("mazeway_map_cache_hits_total"), 99.0);
 }
+
+/// grpcio sends a frame for each message, and h2 limits the frames that may lie unread.
+const TINY_MESSAGES: &str = r#"
+import sys, time, grpc
+channel = grpc.insecure_channel(sys.argv[1], [("grpc.enable_http_proxy", 0)])
+batch = channel.stream_stream("/mazeway.v1.SolverService/SolveBatch")
+replies = batch(b"\x1a\x02.." for _ in range(200_000))
+first = next(replies)
+time.sleep(int(sys.argv[2]))
+print(1 + sum(reply == first for reply in replies))
+"#;
+
+#[test]
+#[ignore = "needs Python with grpcio"]
+fn two_hundred_thousand_tiny_messages_pass_from_python_with_a_slow_reader_too() {
+    let server = Server::start(&[]);
+    for pause in ["0", "10"] {
+        let ran =
+            run(Command::new("python3").args(["-c", TINY_MESSAGES, &server.address, pause]), "");
+        assert_eq!(ran.stdout, "200000\n", "{ran:?}");
+    }
+    assert_eq!(server.metric(r#"mazeway_mazes_total{outcome="SOLVED"}"#), 400_000.0);
+}

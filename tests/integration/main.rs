@@ -37,4 +37,3 @@ mod tiles;
 mod time;
 mod transport;
 mod unknown_fields;
-mod windows;

@@ -8,6 +8,10 @@ use tonic::Code;
 use crate::support::maps::{by_id, changed, drawn, maze, moves_of, open_map, trip_on};
 use crate::support::{Server, Stub, assert_fails, batch, cost};
 
+const BYTES: &str = "mazeway_map_cache_bytes";
+const PREPARING: &str = "mazeway_map_cache_preparing";
+const PREPARATIONS: &str = "mazeway_map_cache_preparations_total";
+
 async fn keep(stub: &mut Stub, map: proto::Maze) -> String {
     stub.solve(trip_on(map, 1).with_keep_map()).await.unwrap().into_inner().map_id
 }
@@ -16,7 +20,7 @@ async fn keep(stub: &mut Stub, map: proto::Maze) -> String {
 async fn bytes_of(map: proto::Maze) -> usize {
     let server = Server::start(&[]);
     keep(&mut server.stub().await, map).await;
-    server.metric("mazeway_map_cache_bytes") as usize
+    server.metric(BYTES) as usize
 }
 
 async fn is_held(stub: &mut Stub, id: &str) -> bool {
@@ -159,48 +163,22 @@ async fn the_least_recently_used_go_first_and_a_map_that_cannot_fit_evicts_none(
     }
     assert_eq!(server.metric("mazeway_map_cache_evictions_total"), 1.0);
     assert_eq!(server.metric("mazeway_map_cache_maps"), 3.0);
-    assert_eq!(server.metric("mazeway_map_cache_bytes") as usize, 3 * each);
+    assert_eq!(server.metric(BYTES) as usize, 3 * each);
 }
 
 #[tokio::test]
-async fn many_callers_at_once_prepare_a_map_once_and_get_one_route() {
+async fn many_callers_at_once_have_a_map_prepared_once_and_its_costs_stay() {
     const SIDE: u32 = 96;
     let server = Server::start(&["--workers", "4"]);
-    let whole = across(trip_on(cluttered_map(SIDE), 1), SIDE).with_keep_map().with_route();
-    let ask = async |_| server.stub().await.solve(whole.clone()).await.unwrap().into_inner();
-    let answers = join_all((0..24).map(ask)).await;
-    assert!(answers[0].route.is_some() && answers.iter().all(|answer| *answer == answers[0]));
-    assert_eq!(server.metric("mazeway_map_cache_preparations_total"), 1.0);
-    let plain = bytes_of(cluttered_map(SIDE)).await;
-    assert!(server.metric("mazeway_map_cache_bytes") as usize > plain);
-    server.until("mazeway_memory_used_bytes", 0.0).await;
-}
-
-#[tokio::test]
-async fn a_route_is_the_same_by_id_and_whatever_fits_in_the_cache() {
-    const SIDE: u32 = 72;
-    let map = cluttered_map(SIDE);
-    let mut routes = Vec::new();
-    // Room for all, for the map but nothing that is prepared, and for nothing.
-    for size in ["64MiB", &bytes_of(map.clone()).await.to_string(), "0"] {
-        let server = Server::start(&["--map-cache", size]);
-        let mut stub = server.stub().await;
-        let id = keep(&mut stub, map.clone()).await;
-        assert_eq!(id.is_empty(), size == "0");
-        let mut found = Vec::new();
-        for number in 0..4 {
-            let is_whole = id.is_empty() || number == 2;
-            let request = if is_whole { trip_on(map.clone(), number) } else { by_id(&id, number) };
-            let request = across(request, SIDE).with_keep_map().with_route();
-            found.push(stub.solve(request).await.unwrap().into_inner().route.unwrap());
-        }
-        routes.push(found);
-        assert!(
-            server.metric("mazeway_map_cache_bytes")
-                <= server.metric("mazeway_map_cache_limit_bytes")
-        );
+    let whole = across(trip_on(cluttered_map(SIDE), 1), SIDE).with_route();
+    let plain_cost = cost(&mut server.stub().await, whole.clone()).await;
+    for _ in 0..2 {
+        let ask = async |_| cost(&mut server.stub().await, whole.clone().with_keep_map()).await;
+        assert_eq!(join_all((0..24).map(ask)).await, [plain_cost; 24]);
+        server.until(PREPARING, 0.0).await;
     }
-    assert!(routes[0] == routes[1] && routes[0] == routes[2]);
+    assert_eq!(server.metric(PREPARATIONS), 1.0);
+    assert!(server.metric(BYTES) as usize > bytes_of(cluttered_map(SIDE)).await);
 }
 
 #[tokio::test]
@@ -208,48 +186,67 @@ async fn trips_for_a_cost_prepare_only_a_map_that_is_used_again_and_only_once() 
     let server = Server::start(&[]);
     let mut stub = server.stub().await;
     let id = keep(&mut stub, open_map(80, 3)).await;
-    assert_eq!(server.metric("mazeway_map_cache_preparations_total"), 0.0);
+    assert_eq!(server.metric(PREPARING) + server.metric(PREPARATIONS), 0.0);
     let (fates, _) = batch(&mut stub, (0..600).map(|number| by_id(&id, number)).collect()).await;
     assert!(fates.into_iter().eq((0..600).map(|number| Ok(Some(3 * moves_of(number))))));
-    assert_eq!(server.metric("mazeway_map_cache_preparations_total"), 1.0);
+    server.until(PREPARING, 0.0).await;
+    assert_eq!(server.metric(PREPARATIONS), 1.0);
     assert_eq!(server.metric("mazeway_map_cache_hits_total"), 600.0);
 }
 
-#[tokio::test]
-async fn a_cancel_stops_a_preparation_and_a_caller_that_waited_takes_it_over() {
-    let server = Server::start(&["--max-solve-time", "1h"]);
-    let mut stub = server.stub().await;
-    let id = keep(&mut stub, cluttered_map(2048)).await;
-    let plain = server.metric("mazeway_map_cache_bytes");
-    let ask = || {
-        let (mut stub, request) = (stub.clone(), by_id(&id, 1).with_route());
-        tokio::spawn(async move { stub.solve(request).await })
-    };
-    let first = ask();
-    server.until("mazeway_map_cache_preparations_total", 1.0).await;
-    let second = ask();
-    server.until("mazeway_open_calls", 2.0).await;
-    // The second has no worker, and a cost does not wait at all.
-    assert_eq!(cost(&mut stub.clone(), by_id(&id, 1)).await, Some(47321));
-    server.until("mazeway_busy_workers", 1.0).await;
-
-    first.abort();
-    server.until("mazeway_map_cache_preparations_total", 2.0).await;
-    second.abort();
-    server.until("mazeway_busy_workers", 0.0).await;
-    assert_eq!(server.metric("mazeway_map_cache_bytes"), plain);
+fn route_keeping(map: proto::Maze) -> SolveRequest {
+    trip_on(map, 1).with_keep_map().with_route()
 }
 
 #[tokio::test]
-async fn a_map_that_cannot_be_prepared_within_the_limits_still_gives_costs() {
+async fn routes_are_answered_while_their_map_is_prepared_which_outlives_their_calls() {
+    let server = Server::start(&[]);
+    let mut stub = server.stub().await;
+    let id = stub.solve(route_keeping(cluttered_map(1024))).await.unwrap().into_inner().map_id;
+    assert_eq!(cost(&mut stub, by_id(&id, 1).with_route()).await, Some(47321));
+    let (plain, preparing) = (server.metric(BYTES), server.metric(PREPARING));
+    assert_eq!(preparing, 1.0, "a route waited for it");
+    drop(stub);
+    server.until(PREPARING, 0.0).await;
+    assert!(server.metric(BYTES) > plain);
+}
+
+#[tokio::test]
+async fn maps_whose_prepared_data_do_not_fit_together_both_stay_and_are_seldom_prepared() {
+    let mut maps = [3, 4].map(|each| open_map(128, each));
+    // Varied costs get landmarks, which take many times the memory of the map.
+    maps.iter_mut().for_each(|map| map.costs[9999] = 9);
+    let alone = Server::start(&[]);
+    alone.stub().await.solve(route_keeping(maps[0].clone())).await.unwrap();
+    alone.until(PREPARING, 0.0).await;
+    let (plain, prepared) = (bytes_of(maps[0].clone()).await, alone.metric(BYTES) as usize);
+    // Room for one map's prepared data, and for none.
+    for (size, held) in [(prepared + 2 * plain, prepared + plain), (prepared - 1, 2 * plain)] {
+        let server = Server::start(&["--map-cache", &size.to_string()]);
+        let mut stub = server.stub().await;
+        for turn in 0..40 {
+            let expected = (3 + turn as u64 % 2) * moves_of(1);
+            assert_eq!(
+                cost(&mut stub, route_keeping(maps[turn % 2].clone())).await,
+                Some(expected)
+            );
+            server.until(PREPARING, 0.0).await;
+        }
+        assert_eq!(server.metric(PREPARATIONS), 2.0);
+        assert_eq!(server.metric("mazeway_map_cache_evictions_total"), 0.0);
+        assert_eq!(server.metric(BYTES) as usize, held);
+    }
+}
+
+#[tokio::test]
+async fn a_map_that_cannot_be_prepared_within_the_limits_still_gives_routes() {
     let server = Server::start(&["--max-solve-memory", "2MiB"]);
     let mut stub = server.stub().await;
     let id = keep(&mut stub, cluttered_map(256)).await;
-    let status = stub.solve(by_id(&id, 1).with_route()).await.unwrap_err();
-    let parts = ["preparing", "--max-solve-memory"];
-    assert_fails(&status, Code::ResourceExhausted, Reason::SearchTooLarge, &parts);
+    let plain = server.metric(BYTES);
     for _ in 0..200 {
-        assert_eq!(cost(&mut stub, by_id(&id, 1)).await, Some(47321));
+        assert_eq!(cost(&mut stub, by_id(&id, 1).with_route()).await, Some(47321));
     }
-    assert_eq!(server.metric("mazeway_map_cache_preparations_total"), 2.0);
+    server.until(PREPARING, 0.0).await;
+    assert_eq!((server.metric(PREPARATIONS), server.metric(BYTES)), (1.0, plain));
 }

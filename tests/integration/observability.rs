@@ -40,7 +40,8 @@ async fn metrics_count_calls_mazes_time_and_memory() {
     cost(&mut stub, costing(1)).await;
     stub.solve(SolveRequest::default()).await.unwrap_err();
     batch(&mut stub, ["..", "#", "?"].map(SolveRequest::from_text).into()).await;
-    server.until("mazeway_calls_total", 3.0).await;
+    stub.check_route(costing(1).checking([])).await.unwrap();
+    server.until("mazeway_calls_total", 4.0).await;
     let samples = [
         r#"mazeway_calls_total{rpc="Solve",code="OK"} 1"#,
         r#"mazeway_calls_total{rpc="Solve",code="INVALID_ARGUMENT"} 1"#,
@@ -48,9 +49,12 @@ async fn metrics_count_calls_mazes_time_and_memory() {
         r#"mazeway_mazes_total{outcome="SOLVED"} 2"#,
         r#"mazeway_mazes_total{outcome="NO_ROUTE"} 1"#,
         r#"mazeway_mazes_total{outcome="BAD_TEXT"} 1"#,
-        "mazeway_solve_seconds_count 5",
-        r#"mazeway_solve_seconds_bucket{le="41.94304"} 5"#,
-        r#"mazeway_solve_seconds_bucket{le="+Inf"} 5"#,
+        r#"mazeway_mazes_total{outcome="CHECKED"} 1"#,
+        r#"mazeway_memory_used_bytes{share="answers"}"#,
+        r#"mazeway_memory_limit_bytes{share="medium"}"#,
+        "mazeway_solve_seconds_count 6",
+        r#"mazeway_solve_seconds_bucket{le="41.94304"} 6"#,
+        r#"mazeway_solve_seconds_bucket{le="+Inf"} 6"#,
         r#"mazeway_queued_jobs{lane="quick"} 0"#,
         "mazeway_open_connections 1",
     ];

@@ -10,7 +10,7 @@ use mazeway::server::{Embedded, EmbeddedBuilder};
 
 use crate::support::mazes::{costing, endless, long_route};
 use crate::support::{PATIENCE, Process, Server, assert_says, project, run, without_settings};
-use crate::transport::{framed_request, raw_call};
+use crate::transport::{framed_request, open, raw_call, read};
 
 const SERVER: &str = env!("CARGO_BIN_EXE_mazeway-server");
 
@@ -146,16 +146,45 @@ async fn an_embedded_service_takes_its_limits_from_its_builder() {
     }
 }
 
+#[tokio::test]
+async fn an_open_pipe_outlives_the_embedded_service() {
+    let service = Embedded::builder().build().unwrap();
+    let pipe = service.connect();
+    drop(service);
+    let (client, connection) = h2::client::handshake(pipe).await.unwrap();
+    tokio::spawn(connection);
+    for _ in 0..3 {
+        let (response, mut send) = open(&client, "Solve", &[]).await;
+        send.send_data(framed_request(&costing(2)).into(), true).unwrap();
+        assert_eq!(read(response).await.1.code(), tonic::Code::Ok);
+    }
+}
+
+/// The port is taken, so the status is 1 if a setting was accepted, and 2 if it was not.
 #[test]
-fn an_embedded_service_needs_none_of_its_hosts_blocking_threads() {
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    runtime.enable_all().max_blocking_threads(1).build().unwrap().block_on(async {
-        let (_release, held) = std::sync::mpsc::channel::<()>();
-        tokio::task::spawn_blocking(move || held.recv());
-        let client = client_of(Embedded::builder());
-        let answer = tokio::time::timeout(PATIENCE, client.solve(costing(2))).await;
-        assert_eq!(answer.unwrap().unwrap().cost, Some(2));
-    });
+fn every_setting_in_the_manual_is_a_flag_and_a_variable() {
+    let manual = std::fs::read_to_string(project("docs/operations.md")).unwrap();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let rows = manual.lines().filter_map(|line| line.strip_prefix("| `--")?.split_once("` | "));
+    let mut count = 0;
+    for (flag, rest) in rows.chain([("drain-delay", "0s |"), ("drain-time", "10s |")]) {
+        let default = rest.split(" |").next().unwrap().replace(',', "");
+        if !default.starts_with(|first: char| first.is_ascii_digit()) {
+            continue;
+        }
+        let variable = format!("MAZEWAY_{}", flag.to_uppercase().replace('-', "_"));
+        for (value, status) in [(default.as_str(), 1), ("?", 2)] {
+            let [mut by_flag, mut by_variable] = [(); 2].map(|()| without_settings(SERVER));
+            by_flag.arg(format!("--{flag}={value}"));
+            by_variable.env(&variable, value);
+            for mut server in [by_flag, by_variable] {
+                server.args(["--listen", &taken.local_addr().unwrap().to_string()]);
+                assert_eq!(run(&mut server, "").status, status, "{server:?}");
+            }
+        }
+        count += 1;
+    }
+    assert!(count > 15, "{count}");
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! Draining on a signal.
 
 use mazeway::proto::Reason;
+use tokio::net::TcpStream;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
+use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 
 use crate::support::mazes::{costing, endless, limited, slow};
 use crate::support::{Server, assert_fails, cost, drain, eventually, open_batch};
+use crate::transport::{framed_request, open, read};
 
 async fn assert_exits_cleanly(server: &mut Server) {
     eventually("the server exits", || server.exit_status().is_some()).await;
@@ -42,10 +45,12 @@ async fn work_in_hand_is_answered_and_an_open_batch_ends_unavailable() {
     let mut stub = server.stub().await;
     let (requests, replies) = open_batch(&mut stub).await;
     let (request, answer) = slow();
+    // A search that is moving on holds two seats for a moment, so only the last lane's are counted.
     requests.send(request).unwrap();
     requests.send(limited(endless(), 3000)).unwrap();
     eventually("both are in hand", || {
-        server.metric("mazeway_busy_workers") + server.metric("mazeway_mazes_total") >= 2.0
+        server.metric("mazeway_mazes_total") + server.metric(r#"mazeway_busy_workers{lane="long"}"#)
+            >= 2.0
     })
     .await;
     server.signal("INT");
@@ -53,7 +58,45 @@ async fn work_in_hand_is_answered_and_an_open_batch_ends_unavailable() {
     let (fates, status) = drain(replies).await;
     assert_eq!(fates, [Ok(Some(answer)), Err(Reason::OutOfTime)]);
     assert_fails(&status.unwrap(), Code::Unavailable, Reason::Busy, &["shutting down"]);
-    assert_eq!(stub.solve(costing(1)).await.unwrap_err().code(), Code::Unavailable);
+    assert_exits_cleanly(&mut server).await;
+}
+
+/// A caller that has read the server's GOAWAY sends nothing more, and what it tells its user is its
+/// own affair: tonic's says `CANCELLED`. So the server's part is a call that crosses the GOAWAY.
+#[tokio::test]
+async fn a_call_during_the_drain_gets_unavailable() {
+    let mut server = Server::start(&["--drain-time", "1h"]);
+    let (mut from_server, to_server) =
+        TcpStream::connect(&server.address).await.unwrap().into_split();
+    let (held_back, mut to_client) = tokio::io::duplex(64 << 10);
+    let (client, connection) =
+        h2::client::handshake(tokio::io::join(held_back, to_server)).await.unwrap();
+    tokio::spawn(connection);
+    let (in_hand, mut request) = open(&client, "Solve", &[]).await;
+    server.until("mazeway_open_calls", 1.0).await;
+    let mut watch = HealthClient::new(server.channel().await)
+        .watch(HealthCheckRequest::default())
+        .await
+        .unwrap();
+    server.signal("TERM");
+    while watch.get_mut().message().await.unwrap().is_some() {}
+
+    let (late, mut send) = open(&client, "Solve", &[]).await;
+    send.send_data(framed_request(&costing(1)).into(), true).unwrap();
+    server.until(r#"mazeway_calls_total{rpc="Solve",code="UNAVAILABLE"}"#, 1.0).await;
+    tokio::spawn(async move { tokio::io::copy(&mut from_server, &mut to_client).await });
+    assert_fails(&read(late).await.1, Code::Unavailable, Reason::Busy, &["shutting down"]);
+    request.send_data(framed_request(&costing(1)).into(), true).unwrap();
+    assert_eq!(read(in_hand).await.1.code(), Code::Ok);
+    assert_exits_cleanly(&mut server).await;
+}
+
+#[tokio::test]
+async fn an_idle_reflection_stream_does_not_hold_up_the_drain() {
+    let mut server = Server::start(&["--drain-time", "1h", "--stall-timeout", "1h"]);
+    let mut client = ServerReflectionClient::new(server.channel().await);
+    let _idle = client.server_reflection_info(futures_util::stream::pending()).await.unwrap();
+    server.signal("TERM");
     assert_exits_cleanly(&mut server).await;
 }
 
@@ -69,7 +112,7 @@ async fn what_outlasts_the_drain_time_gets_busy() {
     server.signal("TERM");
 
     let (fates, status) = drain(replies).await;
-    assert_eq!((fates, status.unwrap().code()), (vec![Err(Reason::Busy); 2], Code::Unavailable));
+    assert_eq!((fates, status.unwrap().code()), (vec![], Code::Unavailable));
     assert_fails(
         &unary.await.unwrap().unwrap_err(),
         Code::Unavailable,

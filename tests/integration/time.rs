@@ -40,7 +40,7 @@ async fn the_servers_limit_caps_time_limit() {
 async fn time_limit_does_not_count_queueing() {
     let server = Server::start(&["--workers", "1"]);
     let mut stub = server.stub().await;
-    // Each takes the only medium worker for a while; the last waits far longer than its limit.
+    // Each takes the only seat of a lane for a while; the last waits far longer than its limit.
     let mut requests = vec![limited(endless(), 200); 12];
     requests.push(limited(crate::support::mazes::long_route(300_000), 1500));
     assert_eq!(batch(&mut stub, requests).await.0[12], Ok(Some(300_000)));
@@ -91,7 +91,7 @@ async fn a_dropped_connection_frees_the_worker() {
     }});
     let mut client = command(&["solve", "--server", &server.address]).spawn().unwrap();
     writeln!(client.stdin.take().unwrap(), "{maze}").unwrap();
-    server.until(r#"mazeway_busy_workers{lane="medium"}"#, 1.0).await;
+    server.until_searching(1).await;
     client.kill().unwrap();
     client.wait().unwrap();
     server.until("mazeway_busy_workers", 0.0).await;

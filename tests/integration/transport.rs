@@ -3,13 +3,14 @@
 use bytes::Bytes;
 use futures_util::future::join_all;
 use h2::client::{ResponseFuture, SendRequest};
+use mazeway::client::Client;
 use mazeway::proto::{Reason, SolveBatchResponse, SolveRequest};
 use prost::Message;
 use tonic::codec::CompressionEncoding;
 use tonic::{Code, Status};
 
 use crate::support::mazes::{costing, endless, long_route, uniform};
-use crate::support::{Fate, Server, assert_fails, batch, cost, fate};
+use crate::support::{Fate, Server, assert_fails, batch, cost, eventually, fate};
 
 pub fn framed(message: &[u8]) -> Vec<u8> {
     [&[0][..], &(message.len() as u32).to_be_bytes(), message].concat()
@@ -147,7 +148,9 @@ async fn what_is_not_protobuf_ends_the_stream_after_the_earlier_answers() {
         assert_eq!(fates(&body), [Ok(Some(1))]);
         assert_fails(&status, Code::InvalidArgument, Reason::BadMaze, &[cause]);
     }
-    assert_eq!(raw_call(&server, "Guess", &[], good).await.1.code(), Code::Unimplemented);
+    for path in ["Guess", "junk/Solve", "Solve/", "/junk/mazeway.v1.SolverService/Solve"] {
+        assert_eq!(raw_call(&server, path, &[], good.clone()).await.1.code(), Code::Unimplemented);
+    }
 }
 
 #[tokio::test]
@@ -155,9 +158,7 @@ async fn a_message_is_paid_for_by_its_prefix_and_must_then_arrive() {
     let server = Server::start(&["--stall-timeout", "2s"]);
     let (response, mut send) = open(&connect(&server).await, "Solve", &[]).await;
     send.send_data(vec![0, 1, 0, 0, 0].into(), false).unwrap();
-    server
-        .until(r#"mazeway_memory_used_bytes{share="messages"}"#, f64::from((16 << 20) + 1024))
-        .await;
+    server.until(r#"mazeway_memory_used_bytes{share="messages"}"#, f64::from((16 << 20) + 5)).await;
     assert_fails(&read(response).await.1, Code::Unavailable, Reason::Busy, &["unfinished"]);
     server.until("mazeway_memory_used_bytes", 0.0).await;
 }
@@ -191,7 +192,7 @@ async fn a_server_that_is_held_up_past_the_deadline_still_gives_deadline_exceede
 #[tokio::test]
 async fn messages_beyond_four_mebibytes_pass_both_ways() {
     let server = Server::start(&[]);
-    let client = mazeway::client::Client::builder().server(&server.address).build().unwrap();
+    let client = Client::builder().server(&server.address).build().unwrap();
     let padded = SolveRequest::from_text("..".to_owned() + &"\n".repeat(5 << 20));
     assert_eq!(client.solve(padded).await.unwrap().cost, Some(1));
     assert!(client.solve(long_route(600_000)).await.unwrap().encoded_len() > 4 << 20);
@@ -236,4 +237,35 @@ async fn replies_are_compressed_only_on_a_flag_and_only_when_large() {
     assert!(!is_compressed(&plain, "gzip", 1000).await);
     let mut stub = packing.stub().await.accept_compressed(CompressionEncoding::Gzip);
     assert_eq!(cost(&mut stub, long_route(1000)).await, Some(1000));
+}
+
+#[tokio::test]
+async fn the_client_takes_a_large_reply_in_one_round_trip() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let client = Client::builder().server(listener.local_addr().unwrap().to_string());
+    let client = client.build().unwrap();
+    tokio::spawn(async move { client.solve(costing(1)).await });
+    let socket = listener.accept().await.unwrap().0;
+    let handshake =
+        h2::server::Builder::new().max_send_buffer_size(8 << 20).handshake::<_, Bytes>(socket);
+    let mut connection = handshake.await.unwrap();
+    let (_request, mut reply) = connection.accept().await.unwrap().unwrap();
+    tokio::spawn(async move { connection.accept().await });
+    let mut send = reply.send_response(http::Response::new(()), false).unwrap();
+    send.reserve_capacity(8 << 20);
+    eventually("a mebibyte may be sent", || send.capacity() >= 1 << 20).await;
+}
+
+#[tokio::test]
+async fn large_calls_that_outnumber_their_share_of_memory_are_all_answered() {
+    let server = Server::start(&["--max-memory", "64MiB", "--max-message-size", "4MiB"]);
+    let request = costing(1).with_id("x".repeat(1 << 20));
+    let channels = join_all((0..4).map(|_| server.stub())).await;
+    let callers = channels.iter().cycle().take(100).map(async |stub| {
+        for _ in 0..2 {
+            assert_eq!(cost(&mut stub.clone(), request.clone()).await, Some(1));
+        }
+    });
+    join_all(callers).await;
+    server.until("mazeway_memory_used_bytes", 0.0).await;
 }

@@ -32,7 +32,7 @@ fn doors(periods: &[usize], (rows, columns): (u32, u32), costs: Vec<i32>) -> Maz
         .unwrap()
 }
 
-/// It takes a search of the longest queue, in no memory, to find this maze's answer.
+/// It takes a search of the last lane, in no memory, to find this maze's answer.
 pub fn slow() -> (SolveRequest, u64) {
     (SolveRequest::from_maze(&doors(&[181, 179, 173], (1, 3), vec![1; 3])), 181 * 179 * 173 - 1)
 }

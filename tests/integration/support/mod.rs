@@ -121,7 +121,7 @@ impl Server {
             .await;
     }
 
-    /// Waits until `count` searches have outgrown the two shorter queues.
+    /// Waits until `count` searches have outgrown all lanes but the last.
     pub async fn until_searching(&self, count: u8) {
         self.until(r#"mazeway_busy_workers{lane="long"}"#, count.into()).await;
     }

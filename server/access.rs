@@ -1,4 +1,4 @@
-//! Who may call: the bearer token. `tls` has the rest.
+//! Who may call: the bearer token. `transport/tls.rs` has the rest.
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -6,14 +6,15 @@ use std::path::Path;
 use subtle::ConstantTimeEq;
 use tonic::Status;
 
-use crate::server::config::{Access, StartError};
+use super::config::Access;
+use super::start_error::StartError;
 
 /// It has no `Debug`, so that it cannot be logged.
 pub(crate) struct Token(Vec<u8>);
 
 impl Token {
-    /// `authorization` is the value of that header.
-    pub fn check(&self, authorization: Option<&[u8]>) -> Result<(), Status> {
+    pub fn check(&self, headers: &http::HeaderMap) -> Result<(), Status> {
+        let authorization = headers.get("authorization").map(http::HeaderValue::as_bytes);
         match authorization.and_then(|value| value.split_at_checked("bearer ".len())) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case(b"bearer ") => {
                 let is_right = bool::from(token.ct_eq(&self.0));

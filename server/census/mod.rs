@@ -5,10 +5,17 @@
 //! schema, so a new field is counted at a cautious price until it is given one here.
 //! It also finds the fields that the contract lacks, which prost would drop in silence.
 
+mod expansion;
+mod schema;
+
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 
-use super::schema::{Field, FieldSchema, Rpc, Schema};
-use super::{Error, Reason};
+pub(super) use self::expansion::expansion_bytes;
+use self::expansion::{BYTES_PER_LEGEND_MARK, BYTES_PER_WALL};
+pub(super) use self::schema::Rpc;
+use self::schema::{Field, FieldSchema, Schema};
+use super::config::Limits;
+use crate::proto::{Error, Reason};
 use crate::solver::Move;
 
 // Bytes at the worst moment between decoding and the finished maze, with room for a list to double.
@@ -17,29 +24,16 @@ const BYTES_PER_COST_BYTE: usize = 2;
 const BYTES_PER_SOLID: usize = 2;
 const BYTES_PER_MOVE: usize = 9;
 const BYTES_PER_DRAWN_CELL: usize = 12;
-pub(super) const BYTES_PER_LEGEND_MARK: usize = 16;
 const BYTES_PER_GOAL: usize = 48;
 const BYTES_PER_MOVE_SET: usize = 64;
 const BYTES_PER_SYMBOL: usize = 64;
 const BYTES_PER_STRING: usize = 96;
 const BYTES_PER_DRIFT: usize = 144;
-pub(super) const BYTES_PER_WALL: usize = 144;
 const BYTES_PER_TILE_CELL: usize = 224;
 const BYTES_PER_GROUP: usize = 1024;
 const BYTES_PER_TILE: usize = 1024;
 /// For a list with no price of its own.
 const BYTES_PER_ENTRY: usize = 128;
-
-/// The limits on lists.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct LongestLists {
-    pub cells: usize,
-    pub cycle: usize,
-    pub drift_once: usize,
-    pub wall_groups: usize,
-    pub tiles: usize,
-    pub key_names: usize,
-}
 
 #[derive(Default)]
 pub(crate) struct Census<'a> {
@@ -218,31 +212,27 @@ impl<'a> Census<'a> {
 
     /// Refuses a field that the contract lacks, and a list that is too long.
     #[inline]
-    pub fn check(&self, allowed: LongestLists) -> Result<(), Error> {
+    pub fn check(&self, limits: &Limits) -> Result<(), Error> {
         if let Some(unknown) = &self.unknown {
             return Err(unknown.to_error());
         }
         let check = |field: &str, count: usize, limit: usize, flag: &str| {
             if count <= limit { Ok(()) } else { Err(too_long(field, count, limit, flag)) }
         };
-        let (longest, key_names) = (&self.longest, allowed.key_names);
-        check("move_cycle", self.move_sets, allowed.cycle, "--max-cycle")?;
-        check("moving_walls", self.wall_groups, allowed.wall_groups, "--max-wall-groups")?;
-        check("moving_walls.drift", longest.drift, allowed.cycle, "--max-cycle")?;
-        check(
-            "moving_walls.drift",
-            self.longest_drift_once,
-            allowed.drift_once,
-            "--max-drift-once",
-        )?;
-        check("moving_walls.solid", longest.solid, allowed.cycle, "--max-cycle")?;
-        check("drawing", self.drawn_cells, allowed.cells, "--max-cells")?;
-        check("keys_held", self.keys_held, key_names, "--max-key-names")?;
-        check("tiles", self.tiles, allowed.tiles, "--max-tiles")?;
-        check("tiles.cells", longest.cells, allowed.cells, "--max-cells")?;
-        check("tiles.exits", longest.exits, allowed.cycle.max(Move::ALL.len()), "--max-cycle")?;
-        check("tiles.gives_keys", longest.gives_keys, key_names, "--max-key-names")?;
-        check("tiles.needs_keys", longest.needs_keys, key_names, "--max-key-names")
+        let Limits { max_cycle, max_drift_once, max_key_names, .. } = *limits;
+        let (longest, max_cells) = (&self.longest, limits.max_cells as usize);
+        check("move_cycle", self.move_sets, max_cycle, "--max-cycle")?;
+        check("moving_walls", self.wall_groups, limits.max_wall_groups, "--max-wall-groups")?;
+        check("moving_walls.drift", longest.drift, max_cycle, "--max-cycle")?;
+        check("moving_walls.drift", self.longest_drift_once, max_drift_once, "--max-drift-once")?;
+        check("moving_walls.solid", longest.solid, max_cycle, "--max-cycle")?;
+        check("drawing", self.drawn_cells, max_cells, "--max-cells")?;
+        check("keys_held", self.keys_held, max_key_names, "--max-key-names")?;
+        check("tiles", self.tiles, limits.max_tiles, "--max-tiles")?;
+        check("tiles.cells", longest.cells, max_cells, "--max-cells")?;
+        check("tiles.exits", longest.exits, max_cycle.max(Move::ALL.len()), "--max-cycle")?;
+        check("tiles.gives_keys", longest.gives_keys, max_key_names, "--max-key-names")?;
+        check("tiles.needs_keys", longest.needs_keys, max_key_names, "--max-key-names")
     }
 }
 

@@ -1,4 +1,4 @@
-//! The caller's `grpc-timeout`.
+//! The caller's `grpc-timeout`. tonic's own timer covers only the head of a response.
 
 use std::time::Duration;
 
@@ -12,19 +12,26 @@ use crate::proto::{Error, Reason};
 const MARGIN: Duration = Duration::from_millis(3);
 
 #[derive(Clone, Copy)]
-pub(crate) struct CallDeadline(Option<Instant>);
+pub(crate) struct Deadline(Option<Instant>);
 
-impl CallDeadline {
+impl Deadline {
     pub fn of<B>(request: &Request<B>) -> Self {
         let header = request.headers().get("grpc-timeout");
         let timeout = header.and_then(|value| parse(value.to_str().ok()?));
         Self(timeout.map(|timeout| Instant::now() + timeout - MARGIN.min(timeout / 2)))
     }
 
-    pub async fn enforce<T>(self, work: impl Future<Output = T>) -> Result<T, Status> {
-        let Some(deadline) = self.0 else { return Ok(work.await) };
-        let too_late = |_| Error::new(Reason::OutOfTime, "the call's deadline passed").into();
-        timeout_at(deadline, work).await.map_err(too_late)
+    pub fn has_passed(self) -> bool {
+        self.0.is_some_and(|deadline| deadline <= Instant::now())
+    }
+
+    pub async fn enforce<T>(
+        self,
+        work: impl Future<Output = Result<T, Status>>,
+    ) -> Result<T, Status> {
+        let Some(deadline) = self.0 else { return work.await };
+        let too_late = |_| Error::new(Reason::OutOfTime, "the call's deadline passed");
+        timeout_at(deadline, work).await.map_err(too_late)?
     }
 }
 

@@ -11,7 +11,7 @@ use crate::proto::Error;
 
 /// The bytes before each message.
 pub(crate) const PREFIX: usize = 5;
-/// Larger messages travel alone and skip the quick queue, since even reading them is not quick.
+/// Larger messages travel alone, and their memory is asked for first.
 pub(crate) const SMALL_MESSAGE: usize = 128 << 10;
 /// Replies below this size gain nothing from compression.
 const WORTH_COMPRESSING: usize = 1024;
@@ -19,27 +19,6 @@ const WORTH_COMPRESSING: usize = 1024;
 pub(crate) fn oversized(what: &str, limit: usize) -> Error {
     let problem = format_args!("{what} is past the limit of {} a message", ByteSize(limit as u64));
     Error::too_large(problem, "--max-message-size")
-}
-
-/// gRPC's table of status codes gives this one to a wrong number of requests.
-pub(super) fn no_request() -> Status {
-    Status::unimplemented("this method takes one request, and the call holds none")
-}
-
-pub(super) fn second_request() -> Status {
-    Status::unimplemented("this method takes one request, and the call holds more")
-}
-
-/// Checks the first byte of a message.
-#[inline]
-pub(super) fn check_flag(flag: u8, compression: Option<Compression>) -> Result<(), Status> {
-    match (flag, compression) {
-        (0, _) | (1, Some(_)) => Ok(()),
-        (1, None) => Err(Status::internal(
-            "a message has the compressed flag, but there is no grpc-encoding",
-        )),
-        _ => Err(Status::internal(format!("a message's compressed flag is {flag}, not 0 or 1"))),
-    }
 }
 
 /// The length of the message with which `bytes` begin, if its prefix is all there.

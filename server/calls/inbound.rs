@@ -1,53 +1,37 @@
 //! Reads a call's messages, paying for each by its length prefix before it is read.
-//!
-//! This takes the place of tonic's decoder, which reads and decodes a message before any handler
-//! can refuse it, does so on the connection's thread, and keeps a stream's largest buffer for as
-//! long as the stream lives. Here a large message has a buffer of its own, which is freed with it,
-//! and small ones reach the workers undecoded, many at a time.
 
-use std::future::poll_fn;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Buf, Bytes, BytesMut};
 use futures_util::FutureExt;
-use http_body::Body as _;
+use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout, timeout_at};
 use tonic::Status;
 use tonic::body::Body;
 
-use super::framing::{
-    PREFIX, SMALL_MESSAGE, check_flag, message_length, no_request, oversized, second_request,
-};
 use crate::proto::{Error, Reason};
-use crate::server::call::Call;
-use crate::server::schedule::memory::Charge;
-use crate::server::schedule::queues::Placement;
-use crate::server::state::shutting_down;
+use crate::server::framing::{Compression, PREFIX, SMALL_MESSAGE, message_length, oversized};
+use crate::server::rpc::Call;
 
 const MESSAGES_PER_CHUNK: usize = 512;
 /// A large message holds its memory while it arrives, so this much must come in each stall timeout.
 const BYTES_PER_TIMEOUT: usize = 4 << 20;
 
 /// Whole messages, with their prefixes.
-#[derive(Clone)]
-pub(crate) struct Chunk {
+pub(super) struct Chunk {
     pub bytes: Bytes,
     pub count: usize,
-    pub placement: Placement,
-    /// `None` for small messages when the share is full. A call may hold one such chunk.
-    pub charge: Option<Arc<Charge>>,
 }
 
-pub(crate) enum Arrival {
+pub(super) enum Arrival {
     Chunk(Chunk),
     /// Nothing came for a stall timeout, between two messages.
     Silence,
     End(Result<(), Status>),
 }
 
-pub(crate) struct Inbound {
+pub(super) struct Inbound {
     call: Arc<Call>,
     body: Body,
     buffer: BytesMut,
@@ -55,9 +39,25 @@ pub(crate) struct Inbound {
     end: Option<Result<(), Status>>,
 }
 
-pub(crate) fn stalled(what: &str, timeout: Duration) -> Error {
+pub(super) fn stalled(what: &str, timeout: Duration) -> Error {
     let problem = format_args!("the caller {what} for {timeout:?}");
     Error::past_limit(Reason::Busy, problem, "--stall-timeout")
+}
+
+/// gRPC's table of status codes gives this one to a wrong number of requests.
+fn not_one_request(count: &str) -> Status {
+    Status::unimplemented(format!("this method takes one request, and the call holds {count}"))
+}
+
+/// Checks the first byte of a message.
+#[inline]
+fn check_flag(flag: u8, compression: Option<Compression>) -> Result<(), Status> {
+    let problem = match (flag, compression) {
+        (0, _) | (1, Some(_)) => return Ok(()),
+        (1, None) => "is set, but there is no grpc-encoding",
+        _ => "is neither 0 nor 1",
+    };
+    Err(Status::internal(format!("a message's compressed flag {problem}")))
 }
 
 impl Inbound {
@@ -71,7 +71,7 @@ impl Inbound {
                 Ok(()) => Arrival::Chunk(chunk),
                 error => Arrival::End(error),
             },
-            (Arrival::End(Ok(())), true) => Arrival::End(Err(no_request())),
+            (Arrival::End(Ok(())), true) => Arrival::End(Err(not_one_request("none"))),
             (arrival, _) => arrival,
         }
     }
@@ -84,7 +84,7 @@ impl Inbound {
             let data = timeout(patience, self.data()).await;
             has_more = !data.map_err(|_| stalled("left its request open", patience))?.is_empty();
         }
-        if has_more { Err(second_request()) } else { self.finish(false) }
+        if has_more { Err(not_one_request("more")) } else { self.finish(false) }
     }
 
     async fn arrival(&mut self) -> Arrival {
@@ -130,7 +130,7 @@ impl Inbound {
 
     /// The next bytes of the body, which are none once it has ended. Safe to cancel.
     async fn data(&mut self) -> Bytes {
-        match poll_fn(|context| Pin::new(&mut self.body).poll_frame(context)).await {
+        match self.body.frame().await {
             Some(Ok(frame)) => return frame.into_data().unwrap_or_default(),
             Some(Err(status)) => self.end = Some(Err(status)),
             None => self.end = Some(Ok(())),
@@ -161,23 +161,15 @@ impl Inbound {
         }
         (count > 0).then(|| {
             // A copy, so that a chunk that waits for a long time keeps only its own bytes alive.
-            let bytes = Bytes::copy_from_slice(&self.buffer[..end]);
+            let bytes = self.call.state.messages.force(end).attach(self.buffer[..end].to_vec());
             self.buffer.advance(end);
-            let charge = self.call.state.messages.try_take(end).map(Arc::new);
-            Chunk { bytes, count, placement: Placement::QUICK, charge }
+            Chunk { bytes, count }
         })
     }
 
     async fn large_message(&mut self, length: usize) -> Result<Chunk, Status> {
-        let call = self.call.clone();
-        let charge = match call.state.messages.try_take(length) {
-            Some(charge) => charge,
-            None => {
-                let _waiting = call.leave_to_begin()?;
-                call.state.messages.take(length).await.ok_or_else(shutting_down)?
-            }
-        };
-        let patience = call.state.limits.stall_timeout;
+        let charge = self.call.state.messages.take(length).await;
+        let patience = self.call.state.limits.stall_timeout;
         let (mut deadline, mut milestone) = (Instant::now() + patience, BYTES_PER_TIMEOUT);
         let mut message = Vec::with_capacity(length);
         let mut data = std::mem::take(&mut self.buffer).freeze();
@@ -185,13 +177,7 @@ impl Inbound {
             message.extend_from_slice(&data.split_to(data.len().min(length - message.len())));
             if message.len() == length {
                 self.buffer.extend_from_slice(&data);
-                let charge = Some(Arc::new(charge));
-                return Ok(Chunk {
-                    bytes: message.into(),
-                    count: 1,
-                    placement: Placement::MEDIUM,
-                    charge,
-                });
+                return Ok(Chunk { bytes: charge.attach(message), count: 1 });
             }
             if self.end.is_some() {
                 self.finish(true)?;
