@@ -7,6 +7,7 @@ mod exit;
 mod flow;
 mod input;
 mod output;
+mod unit;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ use self::output::Screen;
     version,
     after_help = "\
 Examples:
+  mazeway solve costs.csv --start 0,0 --goal 9,9 --route
   mazeway solve level.json --show
   mazeway solve mazes/ --server localhost:50051 --output json
   mazeway generate impact --out cases && mazeway test cases --run ./my-solution

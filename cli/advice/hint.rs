@@ -1,12 +1,11 @@
 //! The best way on from moves that are legal but incomplete.
 
-use std::fmt;
-
 use mazeway::Move;
 use mazeway::client::{Client, ClientError};
 use mazeway::proto::{self, Reason, SolveRequest};
 
 use crate::input::Level;
+use crate::unit::Unit;
 
 pub enum Hint {
     Next { step: Move, cost_left: u64 },
@@ -37,13 +36,14 @@ pub async fn hint(
     Ok(next.map_or(Hint::Lost, |(&step, cost_left)| Hint::Next { step, cost_left }))
 }
 
-impl fmt::Display for Hint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
+impl Hint {
+    pub fn in_words(&self, unit: Unit) -> String {
+        match *self {
             Self::Next { step, cost_left } => {
-                write!(f, "the next best move is {step}, and the cost left is {cost_left}")
+                let (cost_left, suffix) = (unit.show(cost_left), unit.suffix);
+                format!("the next best move is {step}, and the cost left is {cost_left}{suffix}")
             }
-            Self::Lost => f.write_str("the level can no longer be won"),
+            Self::Lost => "the level can no longer be won".to_owned(),
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::exit::{CommandError, Exit};
 use crate::flow::RequestOptions;
 use crate::input::{self, Loader, MazeFlags};
 use crate::output::{Screen, json, printable};
+use crate::unit::Number;
 
 /// Judge a route: is it legal, and is it the cheapest?
 #[derive(Debug, clap::Args)]
@@ -63,6 +64,7 @@ struct VerdictObject<'a> {
     failed_move: Option<u32>,
     explanation: &'a str,
     hint: Option<HintObject>,
+    scale: Number,
 }
 
 /// Both are null where the level can no longer be won.
@@ -88,7 +90,8 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
     let file = maze_file(&mut flags)?;
     let moves = moves(&flags)?;
     let client = flags.server.connect()?;
-    let (origin, request) = Loader::new(flags.input, &client)?.read_one(&file)?;
+    let (about, request) = Loader::new(flags.input, &client)?.read_one(&file)?;
+    let (origin, unit) = (&about.origin, about.unit());
     let options =
         RequestOptions { time_limit: flags.server.time_limit, ..RequestOptions::default() };
     let request = options.apply(request);
@@ -96,9 +99,10 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
     let response = client
         .check_route(request.checking(moves.iter().copied()))
         .await
-        .map_err(|error| CommandError::from_call(&origin, error))?;
+        .map_err(|error| CommandError::from_call(origin, error))?;
+    screen.say_how_read(&about)?;
 
-    let verdict = response.verdict();
+    let (verdict, explanation) = (response.verdict(), unit.restate(&response.explanation));
     if verdict != Verdict::Optimal {
         screen.raise(Exit::Wrong);
     }
@@ -116,19 +120,20 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
             cost,
             best_cost,
             failed_move,
-            explanation: &response.explanation,
+            explanation: &explanation,
             hint: found.map(HintObject::from),
+            scale: Number(unit.scale),
         };
         json::write_line(screen.out(), &line)?;
     } else {
         let word = style(verdict.as_str_name().trim_start_matches("VERDICT_").to_lowercase());
         let word = if verdict == Verdict::Optimal { word.green() } else { word.red() };
-        writeln!(screen.out(), "{word}: {}", printable(&response.explanation))?;
+        writeln!(screen.out(), "{word}: {}", printable(&explanation))?;
         if let Some(hint) = found {
-            writeln!(screen.out(), "{}: {hint}", style("hint").cyan())?;
+            writeln!(screen.out(), "{}: {}", style("hint").cyan(), hint.in_words(unit))?;
         }
     }
-    hint.transpose().map(drop).map_err(|error| CommandError::from_call(&origin, error))
+    hint.transpose().map(drop).map_err(|error| CommandError::from_call(origin, error))
 }
 
 /// `--moves` takes every word after it, so a file that was named last is among them.

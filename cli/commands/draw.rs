@@ -14,6 +14,7 @@ use crate::output::{OutFile, Screen};
 #[command(after_help = "\
 Examples:
   mazeway draw level.json -o level.svg
+  mazeway draw costs.csv --start 0,0 --goal 9,9 -o route.svg
   mazeway draw level.txt --rules game.json -o level.svg
   mazeway draw city.map --start 10,12 --goal 900,850 -o city.svg")]
 pub struct Flags {
@@ -31,7 +32,8 @@ pub struct Flags {
 pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> {
     let (out, _) = OutFile::new(flags.out, &[("svg", ())], None)?;
     let client = flags.server.connect()?;
-    let (origin, request) = Loader::new(flags.input, &client)?.read_one(&flags.maze)?;
+    let (about, request) = Loader::new(flags.input, &client)?.read_one(&flags.maze)?;
+    let origin = &about.origin;
     let options = RequestOptions {
         wants_route: true,
         time_limit: flags.server.time_limit,
@@ -41,9 +43,10 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     let response = client
         .solve(request.clone())
         .await
-        .map_err(|error| CommandError::from_call(&origin, error))?;
-    let scene = Scene::of_trip(&client, request, &response)
+        .map_err(|error| CommandError::from_call(origin, error))?;
+    let scene = Scene::of_trip(&client, request, &response, about.unit())
         .await
-        .map_err(|error| CommandError::about(&origin, error))?;
+        .map_err(|error| CommandError::about(origin, error))?;
+    screen.say_how_read(&about)?;
     out.write(screen, scene.to_svg(&id, &flags.maze).as_bytes())
 }

@@ -8,7 +8,7 @@ use mazeway::proto::FieldDirection;
 use crate::connect::ServerFlags;
 use crate::exit::CommandError;
 use crate::flow::RequestOptions;
-use crate::input::{Level, Loader, MazeFlags, Needs};
+use crate::input::{Level, Loader, MazeFlags, Needs, parse_amount};
 use crate::output::picture::Scene;
 use crate::output::{Costs, OutFile, Screen, counted, field};
 
@@ -26,9 +26,9 @@ pub struct Flags {
     /// Give the cost from each cell to the nearest goal, instead of from the start
     #[arg(long)]
     to_goals: bool,
-    /// Leave out the cells that cost more
-    #[arg(long, value_name = "N")]
-    max_cost: Option<u64>,
+    /// Leave out the cells that cost more, in the file's own unit
+    #[arg(long, value_name = "N", value_parser = parse_amount)]
+    max_cost: Option<f64>,
     /// With --to-goals, also give the first move of a cheapest route from each cell
     #[arg(long, requires = "to_goals")]
     moves: bool,
@@ -65,35 +65,44 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     let output = output.unwrap_or(default);
     let client = flags.server.connect()?;
     let loader = Loader::new(flags.input, &client)?.needing(needs);
-    let (origin, request) = loader.read_one(&flags.maze)?;
+    let (about, request) = loader.read_one(&flags.maze)?;
+    let (origin, unit) = (&about.origin, about.unit());
     let options =
         RequestOptions { time_limit: flags.server.time_limit, ..RequestOptions::default() };
     let id = request.id.clone();
     let to_draw = (output == Output::Svg).then(|| request.clone());
     let mut request = options.apply(request).field(direction);
-    (request.max_cost, request.include_moves) = (flags.max_cost, flags.moves);
+    request.max_cost = flags.max_cost.map(|cost| unit.most_within(cost));
+    request.include_moves = flags.moves;
     let response = client
         .solve_field(request)
         .await
-        .map_err(|error| CommandError::from_call(&origin, error))?;
+        .map_err(|error| CommandError::from_call(origin, error))?;
+    screen.say_how_read(&about)?;
 
     if let Some(request) = to_draw {
         let level = Level::of_field(request, direction)
-            .map_err(|error| CommandError::about(&origin, error))?;
-        let scene = Scene::of_field(level, Costs::new(response), direction);
+            .map_err(|error| CommandError::about(origin, error))?;
+        let scene = Scene::of_field(level, Costs::new(response), direction, unit);
         return out.write(screen, scene.to_svg(&id, &flags.maze).as_bytes());
     }
     if output == Output::Json {
         let mut json = Vec::new();
-        field::json(&mut json, &origin, &id, direction, &response, flags.moves)?;
+        field::json(&mut json, &about, &id, direction, &response, flags.moves)?;
         return out.write(screen, &json);
     }
-    field::table(screen, &response)?;
+    field::table(screen, &response, unit)?;
     let costs = || response.costs.iter().filter(|&&cost| cost >= 0);
     let cells = counted(costs().count() as u64, "cell");
     let way = if flags.to_goals { "to a goal" } else { "from the start" };
     screen.summary(&match costs().max() {
-        Some(dearest) => format!("{cells} with a route {way}; the dearest costs {dearest}"),
+        Some(&dearest) => {
+            format!(
+                "{cells} with a route {way}; the dearest costs {}{}",
+                unit.show(dearest as u64),
+                unit.suffix
+            )
+        }
         None => format!("no cell has a route {way}"),
     })
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod convert;
 mod draw;
 mod field;
 mod generate;
@@ -18,6 +19,7 @@ pub enum Command {
     Check(check::Flags),
     Draw(draw::Flags),
     Field(field::Flags),
+    Convert(convert::Flags),
     Generate(generate::Flags),
     Completions(completions::Flags),
 }
@@ -30,6 +32,7 @@ impl Command {
             Self::Check(flags) => check::run(flags, screen).await,
             Self::Draw(flags) => draw::run(flags, screen).await,
             Self::Field(flags) => field::run(flags, screen).await,
+            Self::Convert(flags) => convert::run(flags, screen),
             Self::Generate(flags) => generate::run(&flags, screen),
             Self::Completions(flags) => completions::run(&flags, screen),
         }

@@ -15,6 +15,8 @@ use crate::output::{Screen, counted, json, picture, table};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
+  mazeway solve costs.csv --start 0,0 --goal 9,9 --route
+  mazeway solve depot.yaml --from 2,2 --to 28,13 --radius 0.3
   mazeway solve mazes/                      every maze in a folder, as a table
   mazeway solve --output judge < 1.in       only the answer that the judge expects
   mazeway solve level.json --show           draw the maze and its route
@@ -79,7 +81,7 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
 
     let (mut solved, mut errors, mut only_format) = (0, 0, None);
     while let Some((case, result)) = flow.next(screen).await? {
-        only_format = case.format.filter(|_| flow.mazes() == 1 && result.is_ok());
+        only_format = case.format.clone().filter(|_| flow.mazes() == 1 && result.is_ok());
         match flags.output {
             Output::Table => {
                 if flow.mazes() == 1 {
@@ -97,11 +99,12 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
         match result {
             Ok(response) => {
                 solved += u64::from(response.cost.is_some());
+                let unit = case.unit();
                 if let Some(request) = case.request {
                     if let Some(format) = case.format {
                         writeln!(screen.out(), "  read as {format}")?;
                     }
-                    let picture = picture::in_terminal(&client, *request, &response);
+                    let picture = picture::in_terminal(&client, *request, &response, unit);
                     let picture = flow.wait(screen, picture).await?;
                     writeln!(screen.out(), "\n{picture}")?;
                 }

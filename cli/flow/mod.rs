@@ -21,6 +21,7 @@ use self::read_ahead::{Pending, ReadAhead};
 use crate::exit::CommandError;
 use crate::input::{Format, Loader, Origin, ScenarioTrip};
 use crate::output::{Screen, counted};
+use crate::unit::Unit;
 
 pub type MazeResult = Result<SolveResponse, proto::Error>;
 
@@ -51,17 +52,18 @@ impl Case {
         name
     }
 
+    pub fn unit(&self) -> Unit {
+        self.format.as_ref().map_or(Unit::WHOLE, Format::unit)
+    }
+
     /// The server knows nothing of a format that the command has turned into data.
     fn restate_judge_answer(&self, response: &mut SolveResponse) {
         if let Some(trip) = &self.trip {
             response.judge_answer = trip.judge_answer(response.cost);
         } else if let Some(Format::Text(format)) = self.format {
             response.judge_answer = mazeway::judge_answer(Some(format), response.cost);
-        } else if let (Some(Format::MovingAiMap { straight_weight }), Some(cost)) =
-            (self.format, response.cost)
-        {
-            let length = format!("{:.5}", cost as f64 / f64::from(straight_weight));
-            response.judge_answer = length.trim_end_matches('0').trim_end_matches('.').to_owned();
+        } else if let (Some(Format::Map(reading)), Some(cost)) = (&self.format, response.cost) {
+            response.judge_answer = reading.unit.show(cost);
         }
     }
 }

@@ -115,7 +115,7 @@ impl Queues {
         };
         case.id.clone_from(&request.id);
         if self.options.keeps_request || (is_first && bytes <= BYTES_AHEAD) {
-            case.format = format.or_else(|| format_of_text(&request));
+            case.format = case.format.or_else(|| format_of_text(&request));
         }
         if self.options.keeps_request {
             (case.request, case.source) = (Some(Box::new(request.clone())), source);

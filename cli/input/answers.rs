@@ -51,7 +51,10 @@ fn read(path: &Path) -> Result<VecDeque<String>, String> {
 /// The lines that hold answers. A title or a code fence may stand around them, as around a maze.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Vec<String>> {
     let lines = text.split(['\n', '\r']).map(|line| words(line).collect::<Vec<_>>());
-    let is_answer = |word: &String| word == "error" || word.parse::<i128>().is_ok();
+    let is_answer = |word: &String| {
+        let (whole, fraction) = word.split_once('.').unwrap_or((word, "0"));
+        word == "error" || (whole.parse::<i128>().is_ok() && fraction.parse::<u128>().is_ok())
+    };
     lines.filter(move |words| !words.is_empty() && words.iter().all(is_answer))
 }
 

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use mazeway::TextFormat;
 use mazeway::proto::{self, Reason, SolveRequest};
 
-use super::{ScenarioTrip, is_stdin};
+use super::{Reading, ScenarioTrip, is_stdin};
+use crate::unit::Unit;
 
 #[derive(Debug, Clone)]
 pub struct Origin {
@@ -39,13 +40,47 @@ impl fmt::Display for Origin {
     }
 }
 
-/// What a text was taken for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What a file was taken for.
+#[derive(Debug, Clone)]
 pub enum Format {
     Text(TextFormat),
     DrawingWithRules,
-    MovingAiMap { straight_weight: u32 },
-    Scenario,
+    /// A map whose costs the command has scaled.
+    Map(Arc<Reading>),
+    Scenario(Unit),
+}
+
+impl Format {
+    pub fn unit(&self) -> Unit {
+        match self {
+            Self::Map(reading) => reading.unit,
+            Self::Scenario(unit) => *unit,
+            _ => Unit::WHOLE,
+        }
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        match self {
+            Self::Map(reading) => Some(reading),
+            _ => None,
+        }
+    }
+}
+
+/// What is known of a command's one maze, beside its request.
+pub struct About {
+    pub origin: Origin,
+    pub(super) format: Option<Format>,
+}
+
+impl About {
+    pub fn unit(&self) -> Unit {
+        self.format.as_ref().map_or(Unit::WHOLE, Format::unit)
+    }
+
+    pub fn reading(&self) -> Option<&Reading> {
+        self.format.as_ref()?.reading()
+    }
 }
 
 impl fmt::Display for Format {
@@ -55,8 +90,8 @@ impl fmt::Display for Format {
             Self::Text(TextFormat::Falling) => "a falling board, in which every # falls",
             Self::Text(_) => "a drawing",
             Self::DrawingWithRules => "a drawing with --rules",
-            Self::MovingAiMap { .. } => "a Moving AI map",
-            Self::Scenario => "a trip on a Moving AI map",
+            Self::Map(reading) => return reading.fmt(f),
+            Self::Scenario(_) => "a trip on a Moving AI map",
         })
     }
 }

@@ -2,15 +2,19 @@
 
 pub mod answers;
 mod encoding;
+mod ends;
 mod entry;
 mod file;
 mod flags;
+mod grid;
 mod json;
 mod level;
 mod limit;
 mod moving_ai;
 mod open;
 mod pairing;
+mod prices;
+mod reading;
 mod request;
 mod rules;
 mod scenario;
@@ -24,15 +28,18 @@ use mazeway::Cell;
 use mazeway::client::Client;
 use mazeway::proto::{self, SolveRequest};
 
-pub use self::entry::{Entry, Format, Origin};
+pub use self::entry::{About, Entry, Format, Origin};
 pub use self::file::read_text;
-use self::flags::FileFormat;
-pub use self::flags::{BatchFlags, MazeFlags};
+pub use self::flags::{BatchFlags, MazeFlags, parse_amount};
+use self::flags::{FileFormat, GridFlags};
+pub use self::grid::Frame;
+use self::grid::Kind;
 pub use self::json::to_json;
 pub use self::level::Level;
 use self::limit::SizeLimit;
 pub use self::open::exclude;
 pub use self::pairing::Pairing;
+pub use self::reading::Reading;
 pub use self::scenario::ScenarioTrip;
 pub use self::walk::total_bytes;
 use crate::exit::CommandError;
@@ -47,6 +54,8 @@ pub enum Needs {
     StartAndGoal,
     Start,
     Goal,
+    /// The map alone will do.
+    Nothing,
 }
 
 /// Reads mazes as the flags say. Every command reads through one.
@@ -56,6 +65,7 @@ pub struct Loader {
     rules: Option<(PathBuf, proto::Maze)>,
     start: Option<Cell>,
     goals: Vec<Cell>,
+    grid: GridFlags,
     map: Option<PathBuf>,
     is_strict: bool,
     needs: Needs,
@@ -65,7 +75,8 @@ pub struct Loader {
 impl Loader {
     /// `client` is asked for its server's limit, if a maze is large.
     pub fn new(flags: MazeFlags, client: &Client) -> Result<Self, CommandError> {
-        let (MazeFlags { format, rules, start, goals }, limit) = (flags, SizeLimit::new(client));
+        let (MazeFlags { format, rules, start, goals, grid }, limit) =
+            (flags, SizeLimit::new(client));
         if rules.is_some()
             && matches!(format, Some(FileFormat::Impact | FileFormat::Falling | FileFormat::Json))
         {
@@ -81,7 +92,7 @@ impl Loader {
             }
         });
         let (rules, needs) = (rules.transpose()?, Needs::StartAndGoal);
-        Ok(Self { format, rules, start, goals, map: None, is_strict: false, needs, limit })
+        Ok(Self { format, rules, start, goals, grid, map: None, is_strict: false, needs, limit })
     }
 
     pub fn for_batch(flags: BatchFlags, client: &Client) -> Result<Self, CommandError> {
@@ -120,7 +131,7 @@ impl Loader {
         if !has_maze {
             let others = counted(skipped, "other file");
             let problem = format_args!(
-                "this folder holds no maze, and {others}; a Moving AI file is read only if it is named"
+                "this folder holds no maze, and {others}; name a Moving AI file itself, and for tables, images or maps give --format"
             );
             take(Entry::unreadable(Origin::whole(folder), problem))?;
         }
@@ -129,6 +140,9 @@ impl Loader {
 
     /// Whether a file that was found in a folder is to be read.
     fn takes(&self, file: &Path, pairing: &mut Pairing) -> bool {
+        if let Some(kind) = self.format.and_then(Kind::of_format) {
+            return sniff::has_ending(file, kind.endings());
+        }
         let Some((rules_file, _)) = &self.rules else { return walk::holds_maze(file, pairing) };
         let is_the_rules = file.file_name() == rules_file.file_name()
             && file.canonicalize().ok() == rules_file.canonicalize().ok();
@@ -136,23 +150,23 @@ impl Loader {
     }
 
     /// The only maze in `path`.
-    pub fn read_one(&self, path: &Path) -> Result<(Origin, SolveRequest), CommandError> {
+    pub fn read_one(&self, path: &Path) -> Result<(About, SolveRequest), CommandError> {
         let mut entries = Vec::new();
         let _ = self.read_file(path, &mut |entry| {
             entries.push(entry);
             if entries.len() > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         let origin = Origin::whole(path);
-        let whole_request = |Entry { request, trip, .. }| {
+        let whole_request = |Entry { request, trip, format, .. }| {
             let mut request =
                 request.map_err(|error| CommandError::Maze(origin.to_string(), error))?;
             trip.inspect(|trip| trip.complete(&mut request));
-            Ok(request)
+            Ok((format, request))
         };
         let requests: Result<Vec<_>, CommandError> =
             entries.into_iter().map(whole_request).collect();
         match <[_; 1]>::try_from(requests?) {
-            Ok([request]) => Ok((origin, request)),
+            Ok([(format, request)]) => Ok((About { origin, format }, request)),
             Err(_) => Err(CommandError::about(
                 origin,
                 "this file holds several mazes, and this command takes one",

@@ -1,10 +1,13 @@
 //! A Moving AI map as a message, under `--rules`.
 
 use mazeway::moving_ai::{self, LAND, WALLS, WATER};
-use mazeway::proto::{self, CornerRule};
-use mazeway::{Maze, MoveSet, MoveWeights};
+use mazeway::{Maze, proto};
 
+use super::prices::{self, Moves};
 use super::rules::named_symbols;
+use crate::unit::Unit;
+
+pub const NAME: &str = "a Moving AI map";
 
 fn tile(symbols: impl Into<String>, cost: i32) -> proto::Tile {
     let mut tile = proto::Tile::default();
@@ -13,24 +16,16 @@ fn tile(symbols: impl Into<String>, cost: i32) -> proto::Tile {
 }
 
 /// The map for trips on land. Each field of `rules` replaces the format's own, and its tiles come last.
-pub fn parse(text: &str, rules: Option<&proto::Maze>) -> Result<proto::Maze, proto::Error> {
+pub fn parse(
+    text: &str,
+    rules: Option<&proto::Maze>,
+    moves: Moves,
+) -> Result<(proto::Maze, Unit), proto::Error> {
     let mut maze = rules.cloned().unwrap_or_default();
     maze.drawing = moving_ai::drawing(text, &named_symbols(&maze))?;
     maze.tiles.splice(..0, [tile(LAND, 1), tile(format!("{WALLS}{WATER}"), Maze::WALL)]);
-    if maze.move_cycle.is_empty() {
-        maze.move_cycle.push(MoveSet::STRAIGHT.union(MoveSet::DIAGONAL).into());
-    }
-    maze.move_weights.get_or_insert_with(|| MoveWeights::TRUE_DIAGONALS.into());
-    if maze.corner_rule == i32::from(CornerRule::Unspecified) {
-        maze.set_corner_rule(CornerRule::AvoidFixedWalls);
-    }
-    Ok(maze)
-}
-
-/// What a cost is divided by, to give a length in cells.
-pub fn straight_weight(rules: Option<&proto::Maze>) -> u32 {
-    let weights = rules.and_then(|rules| rules.move_weights);
-    weights.unwrap_or(MoveWeights::TRUE_DIAGONALS.into()).straight.unwrap_or(1).max(1)
+    let unit = prices::weigh_drawing(&mut maze, moves)?;
+    Ok((maze, unit))
 }
 
 /// Whether `cell` of a map from [`parse`] is water, to which the rules give no cost of their own.

@@ -1,36 +1,65 @@
 //! From what a file holds to its request, with the flags applied.
 
+use std::sync::Arc;
+
 use mazeway::proto::solve_request::Input;
 use mazeway::proto::{self, Reason, SolveRequest};
 use mazeway::{Puzzle, TextErrorKind, TextFormat};
 
 use super::entry::unreadable;
-use super::flags::FileFormat;
-use super::{Entry, Format, Loader, Needs, Origin, moving_ai, rules};
+use super::flags::{FileFormat, MOVE_FLAGS, POINT_FLAGS};
+use super::prices::{self, Moves};
+use super::{Entry, Format, Loader, Needs, Origin, Reading, moving_ai, rules};
 
 impl Loader {
     pub(super) fn entry_of_text(&self, origin: Origin, text: String, is_map: bool) -> Entry {
         let bytes = text.len();
-        let (format, maze) = match self.rules() {
-            rules if is_map => {
-                let straight_weight = moving_ai::straight_weight(rules);
-                (Format::MovingAiMap { straight_weight }, moving_ai::parse(&text, rules))
-            }
-            Some(rules) => (Format::DrawingWithRules, rules::with_drawing(rules, &text)),
-            None => {
+        let read = match self.rules() {
+            _ if is_map => self.moving_ai_map(&text),
+            None if self.grid.given().next().is_none() => {
                 let request = Ok(SolveRequest::from_text(text));
                 return Entry { bytes, ..self.entry_of_request(origin, request) };
             }
+            _ => self.drawing_under_flags(&text),
         };
-        let request = maze.and_then(|mut maze| {
-            self.replace_ends(&mut maze);
-            if is_map {
-                self.require_ends(&maze)?;
-                self.choose_land_or_water(&mut maze)?;
+        let format = read.as_ref().ok().map(|(format, _)| format.clone());
+        let request = read.map(|(_, maze)| maze.into());
+        Entry { format, source: Some(text), bytes, ..Entry::new(origin, request) }
+    }
+
+    fn moving_ai_map(&self, text: &str) -> Result<(Format, proto::Maze), proto::Error> {
+        self.grid.refuse_others(moving_ai::NAME, &[MOVE_FLAGS, POINT_FLAGS])?;
+        let moves = self.grid.moves().unwrap_or(Moves::Diagonal);
+        let (mut maze, unit) = moving_ai::parse(text, self.rules(), moves)?;
+        let reading =
+            Reading::of_drawing(moving_ai::NAME, &maze, moves.in_words(self.rules()), unit);
+        self.place_ends(&mut maze, &reading)?;
+        self.require_ends(&maze, moving_ai::NAME, "solve its scenario")?;
+        self.choose_land_or_water(&mut maze)?;
+        Ok((Format::Map(Arc::new(reading)), maze))
+    }
+
+    /// With `--rules`, or with a flag that only a drawing could take.
+    fn drawing_under_flags(&self, text: &str) -> Result<(Format, proto::Maze), proto::Error> {
+        let is_puzzle = matches!(self.format, Some(FileFormat::Impact | FileFormat::Falling));
+        if is_puzzle || (self.rules.is_none() && Puzzle::parse_as(text, TextFormat::Impact).is_ok())
+        {
+            self.grid.refuse_others("a contest's puzzle", &[])?;
+        }
+        let mut maze = match self.rules() {
+            Some(rules) => rules::with_drawing(rules, text)?,
+            None => {
+                let rows = Puzzle::drawing(text)?;
+                self.grid.refuse_others("a drawing", &[MOVE_FLAGS])?;
+                self.drawing(rows)?.1
             }
-            Ok(maze.into())
-        });
-        Entry { format: Some(format), source: Some(text), bytes, ..Entry::new(origin, request) }
+        };
+        self.grid.refuse_others("a drawing", &[MOVE_FLAGS])?;
+        self.replace_ends(&mut maze);
+        let Some(moves) = self.grid.moves() else { return Ok((Format::DrawingWithRules, maze)) };
+        let unit = prices::weigh_drawing(&mut maze, moves)?;
+        let reading = Reading::of_drawing("a drawing", &maze, moves.in_words(self.rules()), unit);
+        Ok((Format::Map(Arc::new(reading)), maze))
     }
 
     pub(super) fn entry_of_json(
@@ -43,6 +72,7 @@ impl Loader {
                            --rules out, and put the rules in the request";
             return Entry::unreadable(origin, problem);
         }
+        let request = self.grid.refuse_others("a JSON request", &[]).and(request);
         self.entry_of_request(origin, request)
     }
 
@@ -120,38 +150,6 @@ impl Loader {
         let mut maze = proto::Maze::default();
         maze.drawing = rows;
         Ok((TextFormat::Drawn, maze))
-    }
-
-    pub(super) fn replace_ends(&self, maze: &mut proto::Maze) {
-        if let Some(start) = self.start {
-            maze.start = Some(start.into());
-        }
-        if !self.goals.is_empty() {
-            maze.goals = self.goals.iter().map(|&goal| goal.into()).collect();
-        }
-    }
-
-    /// The flags that must still be given. The server would name a missing field, but not its flag.
-    fn missing_ends(&self, has_start: bool, has_goal: bool) -> Option<&'static str> {
-        match (
-            has_start || self.start.is_some() || self.needs == Needs::Goal,
-            has_goal || !self.goals.is_empty() || self.needs == Needs::Start,
-        ) {
-            (true, true) => None,
-            (false, true) => Some("--start ROW,COLUMN"),
-            (true, false) => Some("--goal ROW,COLUMN"),
-            (false, false) => Some("--start ROW,COLUMN and --goal ROW,COLUMN"),
-        }
-    }
-
-    fn require_ends(&self, map: &proto::Maze) -> Result<(), proto::Error> {
-        let has_start = map.start.is_some() || map.tiles.iter().any(proto::Tile::start);
-        let has_goal = !map.goals.is_empty() || map.tiles.iter().any(proto::Tile::goal);
-        let Some(flags) = self.missing_ends(has_start, has_goal) else { return Ok(()) };
-        let problem = format!(
-            "a Moving AI map marks no start and no goal: give {flags}, or solve its scenario"
-        );
-        Err(proto::Error::new(Reason::BadMaze, problem))
     }
 
     /// A trip keeps to the water if it begins there, and so does a field to goals that lie there.

@@ -16,8 +16,33 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r']).filter(|line| !line.is_empty())
 }
 
-fn has_no_maze(text: &str) -> bool {
+pub fn has_no_maze(text: &str) -> bool {
     text.parse::<Puzzle>().is_err_and(|error| error.kind() == TextErrorKind::NoMaze)
+}
+
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// Whether `key` stands in `json` as an object's key does.
+pub fn has_key(json: &str, key: &str) -> bool {
+    json.match_indices(key).any(|(at, _)| {
+        let after = json[at + key.len()..].strip_prefix(['"', '”']);
+        json[..at].ends_with(['"', '“'])
+            && after.is_some_and(|after| after.trim_start().starts_with(':'))
+    })
+}
+
+/// Where `part`, which is a slice of `text`, begins in it.
+pub fn offset_of(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// The same as a line's number, from 1.
+pub fn line_of(text: &str, part: &str) -> usize {
+    let before = &text[..offset_of(text, part)];
+    1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
 }
 
 /// Whether a JSON object begins a line of `head`, with at most a title above it.
@@ -36,17 +61,17 @@ pub fn is_json(head: &[u8]) -> bool {
     })
 }
 
+/// Whether `head`, which is JSON, has a request's maze, or may be a whole request on its one line.
+pub fn shows_request(head: &str) -> bool {
+    has_key(head, "maze")
+        || has_key(head, "text")
+        || (head.trim_end().ends_with('}') && lines(head).count() == 1)
+}
+
 /// Whether a file that begins with `head` is meant to hold a maze, even a damaged one.
 pub fn is_maze(head: &str) -> bool {
     if is_json(head.as_bytes()) {
-        let is_key = |key: &str| {
-            head.match_indices(key).any(|(at, _)| {
-                let after = head[at + key.len()..].strip_prefix(['"', '”']);
-                head[..at].ends_with(['"', '“'])
-                    && after.is_some_and(|after| after.trim_start().starts_with(':'))
-            })
-        };
-        return schema::telling_keys().any(is_key);
+        return schema::telling_keys().any(|key| has_key(head, key));
     }
     // A script's banner of `#` reads as a board too, but little else in the file looks like one.
     let letters = head.chars().filter(|character| character.is_alphabetic()).count();
@@ -85,8 +110,7 @@ pub fn with_words(head: &[u8]) -> Option<Cow<'_, str>> {
 
 /// Whether the file at `path`, which begins with `head`, is meant to be a scenario.
 pub fn is_scenario(path: &Path, head: &str) -> bool {
-    let is_named_so = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scen"));
-    moving_ai::is_scenario(head) || (is_named_so && has_no_maze(head))
+    moving_ai::is_scenario(head) || (has_ending(path, &["scen"]) && has_no_maze(head))
 }
 
 /// Whether `head` could begin a drawing in any symbols: most of its lines are as long as the first.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::pairing::{self, ANSWER_ENDINGS, Pairing};
+use super::sniff::has_ending;
 use super::{answers, encoding, is_stdin, sniff};
 
 /// Runs of digits compare as numbers, so that `2.in` comes before `10.in`.
@@ -42,11 +43,6 @@ pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, (PathBuf, St
             Some(Err((error.path().unwrap_or(folder).to_owned(), cause)))
         }
     })
-}
-
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
 /// Whether a file that was found in a folder is meant to hold a maze. One that cannot be read is,

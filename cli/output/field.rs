@@ -11,14 +11,19 @@ use serde::Serialize;
 use super::Screen;
 use super::json::write_line;
 use crate::exit::CommandError;
-use crate::input::Origin;
+use crate::input::About;
+use crate::unit::{Number, Unit};
 
 /// The costs, and under them the moves if there are any. A cell with no entry is `-`.
-pub fn table(screen: &mut Screen, field: &SolveFieldResponse) -> Result<(), CommandError> {
+pub fn table(
+    screen: &mut Screen,
+    field: &SolveFieldResponse,
+    unit: Unit,
+) -> Result<(), CommandError> {
     let Some(area) = field.area.filter(|area| area.columns > 0) else { return Ok(()) };
-    let dearest = field.costs.iter().max().unwrap_or(&0);
-    let costs = field.costs.iter().map(|&cost| (cost >= 0).then_some(cost));
-    grid(screen, area, dearest.to_string().len(), costs)?;
+    let costs = field.costs.iter().map(|&cost| cost.try_into().ok().map(|cost| unit.show(cost)));
+    let width = costs.clone().flatten().map(|cost| cost.len()).max();
+    grid(screen, area, width.unwrap_or(1), costs)?;
     if !field.moves.is_empty() {
         writeln!(screen.out())?;
         grid(
@@ -66,6 +71,7 @@ struct FieldObject<'a> {
     area: Option<AreaObject>,
     costs: &'a [i64],
     moves: Option<Vec<&'static str>>,
+    scale: Number,
 }
 
 #[derive(Serialize)]
@@ -78,7 +84,7 @@ struct AreaObject {
 
 pub fn json(
     out: &mut Vec<u8>,
-    origin: &Origin,
+    about: &About,
     id: &str,
     direction: FieldDirection,
     field: &SolveFieldResponse,
@@ -87,12 +93,13 @@ pub fn json(
     let area =
         |proto::Area { top, left, rows, columns, .. }| AreaObject { top, left, rows, columns };
     let object = FieldObject {
-        file: &origin.file(),
+        file: &about.origin.file(),
         id,
         direction: direction.as_str_name(),
         area: field.area.map(area),
         costs: &field.costs,
         moves: has_moves.then(|| field.moves().map(|step| step.as_str_name()).collect()),
+        scale: Number(about.unit().scale),
     };
     write_line(out, &object)
 }

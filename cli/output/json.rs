@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
-use mazeway::proto;
+use mazeway::{Cell, proto};
 use serde::Serialize;
 
 use super::text::is_active;
 use crate::flow::{Case, MazeResult};
+use crate::input::Frame;
+use crate::unit::Number;
 
 /// Every field is always there; what does not apply is null.
 #[derive(Serialize)]
@@ -21,6 +23,7 @@ struct AnswerObject<'a> {
     route: Option<RouteObject>,
     error: Option<ErrorObject<'a>>,
     nearest: Option<NearestObject>,
+    scale: Option<Number>,
 }
 
 #[derive(Serialize)]
@@ -34,6 +37,13 @@ struct NearestObject {
 struct RouteObject {
     moves: Vec<&'static str>,
     cells: Vec<CellObject>,
+    points: Option<Vec<PointObject>>,
+}
+
+#[derive(Serialize)]
+struct PointObject {
+    x: f64,
+    y: f64,
 }
 
 #[derive(Serialize)]
@@ -55,21 +65,29 @@ impl From<&proto::Cell> for CellObject {
     }
 }
 
-impl From<&proto::Route> for RouteObject {
-    fn from(route: &proto::Route) -> Self {
+impl RouteObject {
+    fn new(route: &proto::Route, frame: Option<Frame>) -> Self {
+        let point = |frame: Frame, cell: &proto::Cell| {
+            let centre = frame.centre(Cell::new(cell.row(), cell.column()));
+            PointObject { x: centre.x, y: centre.y }
+        };
         Self {
             moves: route.moves().map(|step| step.as_str_name()).collect(),
             cells: route.cells.iter().map(Into::into).collect(),
+            points: frame.map(|frame| route.cells.iter().map(|cell| point(frame, cell)).collect()),
         }
     }
 }
 
-impl From<&proto::Nearest> for NearestObject {
-    fn from(proto::Nearest { cell, cost, route, .. }: &proto::Nearest) -> Self {
+impl NearestObject {
+    fn new(
+        proto::Nearest { cell, cost, route, .. }: &proto::Nearest,
+        frame: Option<Frame>,
+    ) -> Self {
         Self {
             cell: cell.as_ref().map(Into::into),
             cost: *cost,
-            route: route.as_ref().map(Into::into),
+            route: route.as_ref().map(|route| RouteObject::new(route, frame)),
         }
     }
 }
@@ -77,6 +95,7 @@ impl From<&proto::Nearest> for NearestObject {
 pub fn answer(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result<()> {
     let response = answer.as_ref().ok();
     let no_route = response.filter(|response| response.cost.is_none());
+    let frame = case.format.as_ref().and_then(|format| Some(format.reading()?.frame));
     let line = AnswerObject {
         file: &case.origin.file(),
         line: case.origin.line,
@@ -85,8 +104,13 @@ pub fn answer(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result
         cost: response.and_then(|response| response.cost),
         no_route_reason: no_route.map(|response| response.no_route_reason().as_str_name()),
         judge_answer: response.map(|response| response.judge_answer.as_str()),
-        route: response.and_then(|response| response.route.as_ref()).map(Into::into),
-        nearest: response.and_then(|response| response.nearest.as_ref()).map(Into::into),
+        route: response
+            .and_then(|response| response.route.as_ref())
+            .map(|route| RouteObject::new(route, frame)),
+        nearest: response
+            .and_then(|response| response.nearest.as_ref())
+            .map(|nearest| NearestObject::new(nearest, frame)),
+        scale: response.map(|_| Number(case.unit().scale)),
         error: answer.as_ref().err().map(|error| ErrorObject {
             code: error.code().as_str_name(),
             reason: &error.reason,
@@ -96,7 +120,6 @@ pub fn answer(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result
     write_line(out, &line)
 }
 
-/// JSON lets some characters that a terminal acts on stand unescaped; this does not.
 pub fn write_line(out: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
     let begin = out.len();
     serde_json::to_writer(&mut *out, value)?;
@@ -104,7 +127,12 @@ pub fn write_line(out: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
         return writeln!(out);
     }
     let json = String::from_utf8(out.split_off(begin)).map_err(io::Error::other)?;
-    let mut rest = json.as_str();
+    write_escaped_line(out, &json)
+}
+
+/// JSON lets some characters that a terminal acts on stand unescaped; this does not.
+pub fn write_escaped_line(out: &mut Vec<u8>, json: &str) -> io::Result<()> {
+    let mut rest = json;
     while let Some((offset, active)) =
         rest.char_indices().find(|&(_, character)| is_active(character))
     {

@@ -10,6 +10,7 @@ use mazeway::proto;
 use super::bar_line::BarLine;
 use super::{counted, printable};
 use crate::exit::{CommandError, Exit};
+use crate::input::About;
 
 /// Work that ends sooner than this never shows a bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -82,6 +83,15 @@ impl Screen {
                 "That is the server's flag. Without --server, set MAZEWAY_MAX_{variable}."
             ));
         }
+    }
+
+    /// For a map whose walls, moves and unit the command has chosen.
+    pub fn say_how_read(&mut self, about: &About) -> Result<(), CommandError> {
+        self.flush()?;
+        if let Some(reading) = about.reading().filter(|_| !self.is_quiet) {
+            self.say(&format!("read as {reading}"));
+        }
+        Ok(())
     }
 
     /// Something worth knowing that changes no result.

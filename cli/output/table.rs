@@ -1,6 +1,5 @@
 //! Answers as rows of a table.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
 use console::style;
@@ -36,16 +35,18 @@ pub fn row(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result<()
         (_, None) => word.yellow(),
         _ => word.green(),
     };
-    let cost: &dyn Display = cost.as_ref().map_or(&"-", |cost| cost);
+    let unit = case.unit();
+    let cost = cost.map_or_else(|| "-".to_owned(), |cost| unit.show(cost));
     let judge = printable(response.map_or("-", |response| &response.judge_answer));
     writeln!(out, "{word:<13} {cost:>10} {judge:>10}  {}", printable(&case.name()))?;
     let nearest = response.and_then(|response| response.nearest.as_ref());
     if let Some(proto::Nearest { cell: Some(cell), cost, .. }) = nearest {
         writeln!(
             out,
-            "  nearest: row {}, column {}, which costs {cost}",
+            "  nearest: row {}, column {}, which costs {}",
             cell.row(),
-            cell.column()
+            cell.column(),
+            unit.show(*cost)
         )?;
     }
     let route = response.and_then(|response| response.route.as_ref());

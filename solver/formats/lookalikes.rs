@@ -30,19 +30,22 @@ pub(super) fn explain(text: &str, error: TextError) -> TextError {
     let rows = rows.filter(|rows| 2 * rows.len() > lines.len()).unwrap_or_default();
     let is_like_first =
         |&line: &Line| is_row_of_numbers(line) && line.fields().count() == first.fields().count();
-    error.clone().with_advice(if first.text.trim_start().starts_with(['{', '[']) && text.contains(['{', ',']) {
+    let is_nested = first.text.trim_start().starts_with('[') && !text.contains('{');
+    error.clone().with_advice(if is_nested && text.contains(',') {
+        "this looks like JSON: the mazeway command reads an array of rows as a table, with --start and --goal"
+    } else if first.text.trim_start().starts_with(['{', '[']) && text.contains(['{', ',']) {
         "this looks like JSON; a request is {\"maze\": {…}}, and is sent as a message, not as `text`"
     } else if moving_ai::is_scenario(text) {
         "this looks like a Moving AI scenario, which the mazeway command reads from a .scen file"
     } else if lines.len() > 1 && lines.iter().all(is_like_first) {
-        "this looks like a table of costs alone; above it, an impact maze has a line with its rows \
-         and columns, and a line with the start and the goal"
+        "this looks like a table of costs alone, which the mazeway command reads with --start and \
+         --goal; above it, an impact maze has a line with its rows and columns, and one with its ends"
     } else if error != TextError::no_maze() || rows.len() < 2 && rows.iter().all(|row| row.marks() < 2) {
         return error;
     } else if let Some(fault) = rows.iter().find_map(|&row| literal_fault(row)) {
         return fault.of_kind(TextErrorKind::NoMaze);
     } else {
         "this looks like a drawing of digits with no start and no goal; mark them with `S` and `G`, \
-         or give --format drawing with --start and --goal"
+         or give --start and --goal, with --format drawing for costs or --wall DIGIT for walls"
     })
 }

@@ -266,7 +266,7 @@ fn field_prints_every_cells_cost() {
     let range = object(&piped(&["field", "-", "--max-cost", "1", "--output", "json"], "...\n.S9"));
     let area = json!({"top": 0, "left": 0, "rows": 2, "columns": 2});
     let expected = json!({"file": "<stdin>", "id": "", "direction": "FIELD_DIRECTION_FROM_START",
-        "area": area, "costs": [-1, 1, 1, 0], "moves": null});
+        "area": area, "costs": [-1, 1, 1, 0], "moves": null, "scale": 1});
     assert_eq!(range, expected);
     let flow = object(&piped(&["field", "-", "--to-goals", "--moves", "--output", "json"], ".5G"));
     assert_eq!(flow["costs"], json!([6, 1, 0]));

@@ -55,7 +55,7 @@ const PIECES: &[&str] = &[
     "“",
 ];
 
-fn seeds(quick: u64) -> impl Iterator<Item = Rng> {
+pub fn seeds(quick: u64) -> impl Iterator<Item = Rng> {
     let time = std::env::var("FUZZ_SECONDS")
         .ok()
         .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
@@ -92,7 +92,7 @@ fn clean_text(rng: &mut Rng) -> String {
     format!("{rows} {columns}\n1 1 {rows} {columns}\n{grid}")
 }
 
-fn damaged(text: &str, rng: &mut Rng) -> String {
+pub fn damaged(text: &str, rng: &mut Rng) -> String {
     let mut characters: Vec<char> = text.chars().collect();
     for _ in 0..rng.usize(..4) {
         let at = rng.usize(..=characters.len());

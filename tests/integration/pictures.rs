@@ -121,6 +121,12 @@ fn a_field_is_a_heat_map_with_its_scale() {
 fn the_manuals_pictures_are_what_the_commands_give() {
     let rules = ["--rules", "examples/levels/rules.json"];
     let pictures = [
+        (
+            "docs/terrain.svg",
+            "draw examples/grids/terrain.csv --start 0,0 --goal 5,7 --geometric"
+                .split(' ')
+                .collect(),
+        ),
         ("docs/courtyard.svg", vec!["draw", "examples/mazes/courtyard.json"]),
         ("docs/vault.svg", [&["draw", "examples/levels/vault.txt"], &rules[..]].concat()),
         (

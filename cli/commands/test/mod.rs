@@ -137,7 +137,10 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
                 screen.maze_error(&case.name(), &error);
             }
             (_, Err(problem), _) => tally.fail(screen, &case.name(), &problem)?,
-            (Ok(response), Ok(expected), None) if response.judge_answer == expected => {
+            (Ok(response), Ok(expected), None)
+                if response.judge_answer == expected
+                    || response.cost.is_some_and(|cost| case.unit().accepts(cost, &expected)) =>
+            {
                 tally.passed += 1
             }
             (Ok(response), Ok(expected), None) => {
@@ -148,6 +151,12 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
                 tally.fail(screen, &case.name(), &problem)?;
             }
             (Ok(response), Ok(expected), Some(program)) => {
+                if program::input(&case).is_empty() {
+                    return Err(CommandError::about(
+                        case.origin.file(),
+                        "--run takes only text files",
+                    ));
+                }
                 let run = program.try_on(program::input(&case), &expected);
                 let Some(failure) = flow.wait(screen, run).await?? else {
                     tally.passed += 1;

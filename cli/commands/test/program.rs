@@ -112,9 +112,10 @@ impl Program {
         expected: &str,
         mut failure: Failure,
     ) -> Result<(), CommandError> {
-        let name = case.name();
+        let (name, unit) = (case.name(), case.unit());
         let Some(mut request) = case.request.map(|request| *request) else { return Ok(()) };
-        let is_answer_file_right = response.judge_answer == expected;
+        let is_answer_file_right = response.judge_answer == expected
+            || response.cost.is_some_and(|cost| unit.accepts(cost, expected));
         // Where flags have changed the maze, the program's input is no longer all of it.
         let can_shrink = is_answer_file_right && matches!(request.input, Some(Input::Text(_)));
         let shrunk =
@@ -147,12 +148,13 @@ impl Program {
         }
         match response.route.as_ref().zip(response.cost) {
             Some((route, cost)) => block(
-                &format!("A best route, which costs {cost}:"),
+                &format!("A best route, which costs {}:", unit.show(cost)),
                 &table::route_in_initials(route),
             )?,
             None => block("There is no route.", "")?,
         }
-        let picture = flow.wait(screen, picture::in_terminal(client, request, &response)).await?;
+        let picture =
+            flow.wait(screen, picture::in_terminal(client, request, &response, unit)).await?;
         Ok(writeln!(screen.out(), "\n{picture}")?)
     }
 }

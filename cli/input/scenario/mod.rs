@@ -14,7 +14,10 @@ use mazeway::proto::{self, Reason, SolveRequest};
 use prost::Message;
 
 use self::length::{Length, Recorded, Rounding};
+use super::flags::MOVE_FLAGS;
+use super::prices::Moves;
 use super::{Entry, Format, Loader, Origin, Take, moving_ai};
+use crate::unit::Unit;
 
 /// A map that the trips of a scenario share.
 pub struct SharedMap {
@@ -24,7 +27,7 @@ pub struct SharedMap {
     trip: proto::Maze,
     width: usize,
     height: usize,
-    straight_weight: u64,
+    unit: Unit,
 }
 
 /// What a scenario's row adds to its request, which holds only the trip.
@@ -35,17 +38,17 @@ pub struct ScenarioTrip {
 }
 
 impl ScenarioTrip {
-    /// The cost over the straight weight, to four decimals, or -1.
+    /// The length to four decimals, or -1.
     pub fn judge_answer(&self, cost: Option<u64>) -> String {
         let Some(cost) = cost else { return "-1".to_owned() };
-        let weight = self.map.straight_weight;
+        let weight = self.map.unit.scale as u64;
         let fraction = (cost % weight * 10_000 + weight / 2) / weight;
         format!("{}.{:04}", cost / weight + fraction / 10_000, fraction % 10_000)
     }
 
     /// The length of a route of this cost.
     pub fn length(&self, cost: u64) -> f64 {
-        cost as f64 / self.map.straight_weight as f64
+        self.map.unit.value(cost)
     }
 
     /// Adds the map to the request of this trip.
@@ -103,8 +106,10 @@ impl<'a> Maps<'a> {
 }
 
 fn read_map(loader: &Loader, path: &Path, is_water: bool) -> Result<Arc<SharedMap>, proto::Error> {
-    let maze = loader.read_maze_text(path).and_then(|text| moving_ai::parse(&text, loader.rules()));
-    let mut trip = maze.map_err(|mut error| {
+    let moves = loader.grid.moves().unwrap_or(Moves::Diagonal);
+    let maze =
+        loader.read_maze_text(path).and_then(|text| moving_ai::parse(&text, loader.rules(), moves));
+    let (mut trip, unit) = maze.map_err(|mut error| {
         let advice = match loader.map {
             None if !path.exists() => "; put it there, or name it with --map",
             _ => "",
@@ -120,7 +125,7 @@ fn read_map(loader: &Loader, path: &Path, is_water: bool) -> Result<Arc<SharedMa
         kept: KeptMap::new(map.clone()),
         width: map.drawing.first().map_or(0, |row| row.chars().count()),
         height: map.drawing.len(),
-        straight_weight: moving_ai::straight_weight(loader.rules()).into(),
+        unit,
         map,
         trip,
     }))
@@ -128,6 +133,9 @@ fn read_map(loader: &Loader, path: &Path, is_water: bool) -> Result<Arc<SharedMa
 
 /// Gives `take` each trip of `text`, which is the scenario at `origin`.
 pub fn read(loader: &Loader, origin: &Origin, text: &str, take: Take) -> ControlFlow<()> {
+    if let Err(error) = loader.grid.refuse_others("a scenario", &[MOVE_FLAGS]) {
+        return take(Entry::new(origin.clone(), Err(error)));
+    }
     let rows: Vec<_> = trips(text).collect();
     let sound_rows = || rows.iter().filter_map(|(_, row)| row.as_ref().ok());
     let rounding = Rounding::of(sound_rows().map(Length::of));
@@ -171,7 +179,7 @@ fn trip(
     let recorded =
         Recorded { length: Length::of(row), rounding, starts_on_goal: row.start == row.goal };
     Entry {
-        format: Some(Format::Scenario),
+        format: Some(Format::Scenario(map.unit)),
         trip: Some(ScenarioTrip { map, recorded }),
         ..Entry::new(origin, Ok(trip.into()))
     }

@@ -15,9 +15,12 @@ use super::table::outcome_in_words;
 use super::{Costs, counted, printable};
 use crate::advice::{WhyNot, why_not};
 use crate::input::Level;
+use crate::unit::Unit;
 
 /// Without a route, moving walls are shown for at most this many ticks.
 const MOST_IDLE_TICKS: u32 = 60;
+/// The significant digits of a fraction that labels a cell or a scale.
+const LABEL_DIGITS: i32 = 4;
 
 /// A maze and its answer.
 pub struct Scene {
@@ -25,6 +28,7 @@ pub struct Scene {
     groups: Vec<Group>,
     answer: Answer,
     caption: String,
+    unit: Unit,
 }
 
 enum Answer {
@@ -71,28 +75,30 @@ impl Scene {
         client: &Client,
         request: SolveRequest,
         response: &SolveResponse,
+        unit: Unit,
     ) -> Result<Self, proto::Error> {
         let time_limit = request.time_limit.and_then(|limit| Duration::try_from(limit).ok());
         let level = Level::of(request)?;
         let Some(cost) = response.cost else {
             let answer = Answer::NoRoute(why_not(client, &level, response, time_limit).await);
-            return Ok(Self::new(level, answer, outcome_in_words(response).to_owned()));
+            return Ok(Self::new(level, answer, outcome_in_words(response).to_owned(), unit));
         };
         let path = Path::new(response.route.as_ref());
-        let caption = format!("cost {cost} in {}", counted(path.moves.len() as u64, "move"));
-        Ok(Self::new(level, Answer::Route(path), caption))
+        let moves = counted(path.moves.len() as u64, "move");
+        let caption = format!("cost {}{} in {moves}", unit.show(cost), unit.suffix);
+        Ok(Self::new(level, Answer::Route(path), caption, unit))
     }
 
-    pub fn of_field(level: Level, costs: Costs, direction: FieldDirection) -> Self {
+    pub fn of_field(level: Level, costs: Costs, direction: FieldDirection, unit: Unit) -> Self {
         let caption = match direction {
             FieldDirection::ToGoals => "the least cost to a goal",
             _ => "the least cost from the start",
         };
-        Self::new(level, Answer::Field(costs, direction), caption.to_owned())
+        Self::new(level, Answer::Field(costs, direction), caption.to_owned(), unit)
     }
 
-    fn new(level: Level, answer: Answer, caption: String) -> Self {
-        Self { groups: Group::all_of(&level.maze), level, answer, caption }
+    fn new(level: Level, answer: Answer, caption: String, unit: Unit) -> Self {
+        Self { groups: Group::all_of(&level.maze), level, answer, caption, unit }
     }
 
     fn maze(&self) -> &Maze {
@@ -112,6 +118,11 @@ impl Scene {
         let costs = self.cells().filter_map(|cell| self.maze().cost(cell));
         let range = costs.fold((u32::MAX, 0), |(low, high), cost| (low.min(cost), high.max(cost)));
         Some(range).filter(|(cheapest, dearest)| cheapest < dearest)
+    }
+
+    /// A cell's own cost, short enough to stand in the cell.
+    fn cell_cost(&self, cost: u32) -> String {
+        self.unit.of_cells().show_to(cost.into(), LABEL_DIGITS)
     }
 
     /// The cells of the route to the goal. Empty where there is none.
@@ -157,8 +168,9 @@ pub async fn in_terminal(
     client: &Client,
     request: SolveRequest,
     response: &SolveResponse,
+    unit: Unit,
 ) -> String {
-    match Scene::of_trip(client, request, response).await {
+    match Scene::of_trip(client, request, response, unit).await {
         Ok(scene) => terminal::draw(&scene),
         Err(error) => format!("  This maze cannot be drawn: {}\n", printable(&error.message)),
     }

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod grids;
 pub mod maps;
 pub mod mazes;
 mod server;

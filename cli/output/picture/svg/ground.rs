@@ -1,14 +1,15 @@
 //! What lies under everything: the terrain or a field's heat map, and what can be reached.
 
 use mazeway::proto::FieldDirection;
-use mazeway::{Cell, MoveSet, MoveWeights};
+use mazeway::{Cell, CostRule, MoveSet, MoveWeights};
 
 use super::fixtures::arrows;
 use super::layer::{Colour, Raster};
 use super::page::Entry;
 use super::{Canvas, centre, square};
 use crate::output::Costs;
-use crate::output::picture::Answer;
+use crate::output::picture::{Answer, LABEL_DIGITS};
+use crate::unit::{Unit, decimal};
 
 const WALL: Colour = Colour(0x39414f);
 const NO_ENTRY: Colour = Colour(0xe3e6eb);
@@ -47,13 +48,15 @@ impl Scale {
     }
 
     /// A bar between its lowest value and its highest.
-    fn entry(&self, what: &str) -> Entry {
-        let number = |x: f64, value: u64| {
+    fn entry(&self, what: &str, unit: Unit) -> Entry {
+        let [low, high] = [self.low, self.high].map(|value| unit.show_to(value, LABEL_DIGITS));
+        let high = high + unit.suffix;
+        let number = |x: f64, value: &str| {
             format!(r#"<text x="{x:.1}" y="2.25" font-size="6.5">{value}</text>"#)
         };
-        let room = |value: u64| 4.2 * value.to_string().len() as f64 + 2.0;
-        let (left, step) = (room(self.low) - 5.0, 10.0 * BAR / self.shades.len() as f64);
-        let mut sample = number(-5.0, self.low) + &number(left + 10.0 * BAR + 2.0, self.high);
+        let room = |value: &str| 4.2 * value.len() as f64 + 2.0;
+        let (left, step) = (room(&low) - 5.0, 10.0 * BAR / self.shades.len() as f64);
+        let mut sample = number(-5.0, &low) + &number(left + 10.0 * BAR + 2.0, &high);
         for (index, shade) in self.shades.iter().enumerate() {
             let (x, end) = (left + step * index as f64, left + step * (index + 1) as f64);
             sample += &format!(
@@ -64,7 +67,7 @@ impl Scale {
             r##"<path fill="none" stroke="#0005" stroke-width=".4" d="M{left:.1}-4h{0}v8h-{0}z"/>"##,
             10.0 * BAR
         );
-        let width = BAR + ((room(self.low) + room(self.high)) / 5.0).ceil() / 2.0;
+        let width = BAR + ((room(&low) + room(&high)) / 5.0).ceil() / 2.0;
         Entry { sample, width, text: what.to_owned() }
     }
 }
@@ -88,7 +91,18 @@ impl Canvas<'_> {
                 .push(format!("The map is reduced: one point stands for {block}×{block} cells."));
         }
         let weights = maze.map().move_weights();
-        if weights != MoveWeights::default() {
+        let pays_mean = maze.map().cost_rule() == CostRule::BothCells;
+        if scene.unit.scale != 1.0 && weights.straight > 0 && weights.diagonal != weights.straight {
+            let ratio =
+                decimal(f64::from(weights.diagonal) / f64::from(weights.straight), LABEL_DIGITS);
+            let paid = if pays_mean { "the mean of two cells" } else { "its cell's cost" };
+            self.notes.push(format!("A move pays {paid}, times {ratio} if diagonal."));
+        } else if pays_mean {
+            self.notes.push(format!(
+                "A straight move pays the sum of its two cells times {}, a diagonal one times {}.",
+                weights.straight, weights.diagonal
+            ));
+        } else if weights != MoveWeights::default() {
             self.notes.push(format!(
                 "A straight move pays its cell's cost times {}, a diagonal one times {}.",
                 weights.straight, weights.diagonal
@@ -119,10 +133,11 @@ impl Canvas<'_> {
         if range.is_none() {
             return;
         }
-        self.legend.push(scale.entry("a cell's cost"));
+        self.legend.push(scale.entry("a cell's cost", scene.unit.of_cells()));
         if self.is_legible() {
             for (cell, cost) in scene.cells().filter_map(|cell| Some((cell, maze.cost(cell)?))) {
-                let ((x, y), size) = (centre(cell), if cost < 100_000 { 2.4 } else { 1.4 });
+                let cost = scene.cell_cost(cost);
+                let ((x, y), size) = (centre(cell), if cost.len() < 6 { 2.4 } else { 1.4 });
                 let (x, y) = (x - 4.5, y - 2.5);
                 self.add(format!(
                     r##"<text x="{x}" y="{y}" font-size="{size}" fill="#5c4520">{cost}</text>"##
@@ -159,19 +174,24 @@ impl Canvas<'_> {
             None => Some(maze.cost(cell).map_or(0, |_| 1)),
         }));
         let is_to_goals = direction == FieldDirection::ToGoals;
-        self.legend.push(scale.entry(if is_to_goals {
-            "cost to a goal"
-        } else {
-            "cost from the start"
-        }));
+        self.legend.push(
+            scale.entry(
+                if is_to_goals { "cost to a goal" } else { "cost from the start" },
+                scene.unit,
+            ),
+        );
         let has_no_entry = |&cell: &Cell| maze.cost(cell).is_some() && costs.at(cell).is_none();
         if scene.cells().any(|cell| has_no_entry(&cell)) {
             self.texture("no-entry", STRIPES, "out of reach", |cell| has_no_entry(&cell));
         }
         if self.is_legible() {
-            let size = (14.0 / scale.high.to_string().len() as f64).min(3.4);
-            for (cell, cost) in scene.cells().filter_map(|cell| Some((cell, costs.at(cell)?))) {
+            let entries = || scene.cells().filter_map(|cell| Some((cell, costs.at(cell)?)));
+            let label = |cost| scene.unit.show_to(cost, LABEL_DIGITS);
+            let widest = entries().map(|(_, cost)| label(cost).len()).max();
+            let size = (14.0 / widest.unwrap_or(1) as f64).min(3.4);
+            for (cell, cost) in entries() {
                 let ((x, y), is_dark) = (centre(cell), cost > scale.high - scale.high / 5);
+                let cost = label(cost);
                 let (y, fill) = (y + 0.35 * size, if is_dark { "#fff" } else { "#111" });
                 self.add(format!(
                     r#"<text x="{x}" y="{y:.1}" font-size="{size:.1}" text-anchor="middle" fill="{fill}">{cost}</text>"#

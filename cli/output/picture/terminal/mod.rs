@@ -184,7 +184,11 @@ impl<'a> Sheet<'a> {
 
     fn costs(&self) -> Panel {
         self.panel("costs", " ", |cell| {
-            let text = self.scene.maze().cost(cell).map_or("#".to_owned(), |cost| cost.to_string());
+            let text = self
+                .scene
+                .maze()
+                .cost(cell)
+                .map_or("#".to_owned(), |cost| self.scene.cell_cost(cost));
             (text, if self.visits.contains_key(&cell) { on_route() } else { Style::new() })
         })
     }
