@@ -118,3 +118,14 @@ fn two_hundred_thousand_tiny_messages_pass_from_python_with_a_slow_reader_too() 
     }
     assert_eq!(server.metric(r#"mazeway_mazes_total{outcome="SOLVED"}"#), 400_000.0);
 }
+
+#[test]
+#[ignore = "needs Python, with the example's packages and stubs"]
+fn the_tutorials_python_gets_the_commands_answer() {
+    let (server, table) = (Server::start(&[]), "examples/grids/terrain.csv");
+    let script = ["examples/python/from_numpy.py", &server.address, table];
+    let ran = run(Command::new("python3").current_dir(project("")).args(script), "");
+    let flags = ["--start", "0,0", "--goal", "5,7", "--geometric", "--output", "judge"];
+    let answer = mazeway(&[&["solve", table], &flags[..]].concat()).stdout;
+    assert_says(&ran.stdout, &[&format!("cost {}", answer.trim())]);
+}
