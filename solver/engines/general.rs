@@ -182,7 +182,7 @@ impl<'a> GeneralSearch<'a> {
                 next => return Ok(next.unwrap_or(Next::Continue)),
             }
             let tick = states.timeline.after(state.tick);
-            let wait = earliest.saturating_sub(tick).saturating_mul(least_price).min(1 << 62);
+            let wait = earliest.saturating_sub(tick).saturating_mul(least_price);
             for step in maze.moves_at(state.tick).iter() {
                 // The walls are asked last, since they are slow and most moves improve on nothing.
                 let Ok((next, price)) = maze.make::<false, true>(state, step) else { continue };
@@ -199,12 +199,12 @@ impl<'a> GeneralSearch<'a> {
                 let Some(left) = heuristic.cost_left(next) else { continue };
                 if states.is_near_wall(node) || next.cell != state.cell.after(step) {
                     meter.spend(maze.walls().work())?;
-                    if maze.make::<true, true>(state, step).is_err() {
+                    if maze.step(state, step).is_err() {
                         continue;
                     }
                 }
                 search.labels.set(node, cost, step as u8);
-                search.queue.push(cost + left.max(wait), left, node);
+                search.queue.push(heuristic.estimate(cost, left.max(wait)), left, node);
                 states.parents.iter_mut().for_each(|parents| parents[node as usize] = here.node);
             }
             is_paused = meter.work() >= until;

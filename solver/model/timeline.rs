@@ -51,6 +51,12 @@ impl Timeline {
         }
     }
 
+    /// How many different ticks there are from `start` on.
+    pub fn ticks_from(self, start: u32) -> u64 {
+        self.period
+            .map_or(u64::MAX, |period| period.saturating_add(self.settles - u64::from(start)))
+    }
+
     /// The ticks from which [`Self::after`] leads to `tick`.
     pub fn before(self, tick: u64) -> impl Iterator<Item = u64> {
         let period = self.period.filter(|_| tick == self.settles);

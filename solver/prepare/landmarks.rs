@@ -191,21 +191,22 @@ impl Landmarks {
         Ok(landmarks)
     }
 
-    /// Tries them on some trips: how many cells would A* expand, beside the rectangle that a search
-    /// with no heuristic covers? Noisy costs blunt them, since so many routes are almost the best.
+    /// Tries them on some trips, and counts the cells that A* would expand among all that are cheaper
+    /// than the goal. Noisy costs blunt them, since so many routes are almost the best.
     pub(super) fn are_sharp(&self, map: &Map, meter: &mut Meter) -> Result<bool, SolveError> {
         const SOURCES: usize = 4;
         const GOALS: usize = 4;
-        /// About how much longer A* takes over a cell than the sweeps do.
-        const SLOWDOWN: usize = 12;
+        /// The sweeps cover about this many cells while A* expands one.
+        const SLOWDOWN: usize = 40;
         meter.scoped(|meter| {
             let (graph, cells, queue) =
                 (CellGraph::of(map, meter)?, map.cell_count(), &mut BucketQueue::default());
-            // A prime step, so that the sample follows no row or column.
-            let mut sample =
-                (1..256).map(|number: usize| number.wrapping_mul(2_654_435_761) % cells);
             let (mut costs, mut expanded, mut covered) = (meter.filled(UNREACHED, cells)?, 0, 0);
-            for _ in 0..SOURCES {
+            for round in 0..SOURCES {
+                // A prime step, so that the sample follows no row or column.
+                let mut sample = (64 * round + 1..)
+                    .take(64)
+                    .map(|number| number.wrapping_mul(2_654_435_761) % cells);
                 let Some(source) = sample.find(|&place| map.open_moves()[place] != 0) else {
                     break;
                 };
@@ -221,9 +222,6 @@ impl Landmarks {
                         covered += 1;
                     }
                 }
-            }
-            if std::env::var("SHARP").is_ok() {
-                eprintln!("SHARP {}", covered as f64 / expanded as f64);
             }
             Ok(SLOWDOWN * expanded <= covered)
         })

@@ -10,6 +10,12 @@ use crate::solver::model::{Area, Cell, Features, Map, Maze, MoveSet, State};
 pub(crate) trait Heuristic {
     /// No more than any route from `state` pays. `None` only where there is no such route.
     fn cost_left(&mut self, state: State) -> Option<u64>;
+
+    /// The key in the queue of a state of this `cost`, with so much `left`.
+    #[inline(always)]
+    fn estimate(&self, cost: u64, left: u64) -> u64 {
+        cost.saturating_add(left)
+    }
 }
 
 /// The cost of crossing open ground on which every cell is as cheap as the map's cheapest.

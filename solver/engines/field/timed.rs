@@ -1,9 +1,9 @@
 //! Fields from the start, among moving walls or with keys.
 //!
-//! The field without those is a floor under each entry. The general search takes the states in the
-//! order of what they pay above their cell's floor, as in Johnson's reweighting. That excess never
-//! falls along a route, so the first state on a cell is still its cheapest. A few walls then cost a
-//! few ticks for each cell, instead of every tick.
+//! The field without those is a floor under each entry. What a state pays above its cell's floor never
+//! falls along a route, as in Johnson's reweighting. The general search takes the states in bands of
+//! that excess, and within a band by cost, so the first state on a cell is still its cheapest. A few
+//! walls then cost a few ticks for each cell, instead of every tick.
 //!
 //! Under a long period that search cannot prove that a cell has no route. So a share of the work goes
 //! on trips to the cells that still lack an entry, since a trip has other proofs.
@@ -13,7 +13,7 @@ use super::still;
 use crate::solver::engines::choice;
 use crate::solver::engines::general::{GeneralSearch, Progress};
 use crate::solver::engines::timed::safe_intervals;
-use crate::solver::model::{Area, Cell, Features, FieldQuery, Maze, NEVER, State};
+use crate::solver::model::{Area, Cell, Features, FieldQuery, Maze, NEVER, State, Timeline};
 use crate::solver::search::{
     Heuristic, Meter, Next, Scratch, SolveError, UNREACHED, first_tick_to_end_on,
 };
@@ -22,13 +22,27 @@ use crate::solver::search::{
 const SEARCH_SHARE: u64 = 4;
 const GROWTH: u64 = 2;
 
-/// It is no bound on a cost left, but it is consistent, which is all that the order of a search needs.
-struct Excess<'a>(&'a Field);
+/// With no more states than this, the search may as well visit them all.
+const FEW_STATES: u64 = 1 << 24;
+
+/// The order of the search. It stands in for a heuristic, whose "cost left" is the floor.
+struct Excess<'a> {
+    floor: &'a Field,
+    /// The first band spans 2 to this power, and each later one twice as much as the one before.
+    shift: u32,
+}
 
 impl Heuristic for Excess<'_> {
     #[inline]
     fn cost_left(&mut self, state: State) -> Option<u64> {
-        Some((1 << 62) - self.0.cost(state.cell)?)
+        self.floor.cost(state.cell)
+    }
+
+    /// In the exact order of their excess, states would lie scattered over the map and miss the cache.
+    #[inline]
+    fn estimate(&self, cost: u64, floor: u64) -> u64 {
+        let band = u64::BITS - ((cost - floor) >> self.shift).leading_zeros();
+        u64::from(band) << 58 | cost
     }
 }
 
@@ -115,7 +129,10 @@ pub fn field(
         entries.lacking += usize::from(entries.open_from[place] != NEVER);
     }
 
-    let excess = &mut Excess(&floor);
+    let excess = &mut Excess {
+        floor: &floor,
+        shift: (maze.map().dearest_common_price() / 4).max(1).ilog2(),
+    };
     if safe_intervals::suit(maze) {
         safe_intervals::explore(
             maze,
@@ -127,7 +144,9 @@ pub fn field(
         )?;
         return Ok(Field { costs: entries.costs, ..floor });
     }
-    let has_trips = maze.features().contain(Features::MOVING_WALLS);
+    let states =
+        Timeline::of(maze).ticks_from(maze.start_tick()).saturating_mul(area.cell_count() as u64);
+    let has_trips = maze.features().contain(Features::MOVING_WALLS) && states > FEW_STATES;
     let searched = meter.scoped(|meter| {
         let mut search = GeneralSearch::for_field(maze, excess, meter)?;
         let mut work = if has_trips { (1 << 16) + 64 * entries.lacking as u64 } else { u64::MAX };

@@ -178,7 +178,7 @@ pub fn explore(
                 else {
                     break;
                 };
-                let estimate = estimate_at(tick + 1).saturating_add(left);
+                let estimate = heuristic.estimate(estimate_at(tick + 1), left);
                 if estimate > most {
                     break;
                 }
