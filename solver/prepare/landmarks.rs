@@ -208,7 +208,7 @@ impl Landmarks {
                     .take(64)
                     .map(|number| number.wrapping_mul(2_654_435_761) % cells);
                 let Some(source) = sample.find(|&place| map.open_moves()[place] != 0) else {
-                    break;
+                    continue;
                 };
                 costs.fill(UNREACHED);
                 graph.find_costs(&[source as u32], &mut (), (&mut costs, queue), meter)?;
