@@ -15,8 +15,9 @@ pub use formats::{
     judge_answer, moving_ai,
 };
 pub use model::{
-    Area, Cell, CornerRule, CostRule, Edge, FieldDirection, FieldQuery, Map, Maze, MazeBuilder,
-    MazeError, Move, MoveSet, MoveWeights, MovingWalls, ParseMoveError, Tile, TurnOrder, Violation,
+    Action, Area, Body, Cell, CornerRule, CostRule, Edge, FieldDirection, FieldQuery, Map, Maze,
+    MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need, ParseMoveError, Tile,
+    TurnOrder, Variable, Violation, Walk, Walker,
 };
 pub use queries::{Nearest, NoRouteReason, Outcome, Route, RouteCheck, Solver, Verdict};
 pub use search::{Scratch, SolveError};

@@ -5,6 +5,7 @@
 
 use super::alt::Alt;
 use super::decision::{Decision, Found};
+use super::walker::{self, body};
 use super::{bitset, general, grid_a_star, jump_points, key_graph, subgoal_search, sweep, timed};
 use crate::solver::model::{Features, Maze};
 use crate::solver::prepare::Prepared;
@@ -14,7 +15,7 @@ type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision, Solv
 
 /// The first that handles a maze's rules, suits it and does not decline, answers it.
 #[rustfmt::skip]
-const ENGINES: [(Features, fn(&Maze) -> bool, Search); 9] = [
+const ENGINES: [(Features, fn(&Maze) -> bool, Search); 11] = [
     // The rules that it handles  When it is likely the fastest  The engine
     (bitset::HANDLES,             timed::is_crowded,             timed::try_bitsets),
     (Features::BOUNDED_BY_MAP,    has_no_goal_in_reach,          no_route),
@@ -25,6 +26,8 @@ const ENGINES: [(Features, fn(&Maze) -> bool, Search); 9] = [
     (grid_a_star::HANDLES,        grid_a_star::suits,            grid_a_star::search),
     (key_graph::HANDLES,          key_graph::suits,              key_graph::search),
     (Features::BOUNDED_BY_MAP,    timed::suits,                  timed::search),
+    (body::HANDLES,               body::is_alone,                on_smaller_map),
+    (walker::HANDLES,             walker::suits,                 walker::search),
 ];
 
 /// The cheapest route, or `None` where it is proven that there is none.
@@ -54,6 +57,17 @@ fn has_no_goal_in_reach(maze: &Maze) -> bool {
 
 fn no_route(_: &Maze, _: bool, _: &mut Scratch, _: &mut Meter) -> Result<Decision, SolveError> {
     Ok(Decision::Answered(None))
+}
+
+fn on_smaller_map(
+    maze: &Maze,
+    with_route: bool,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
+    let maze = body::without_body(maze, meter)?;
+    let has_goal = maze.goals().iter().any(|&goal| maze.cost(goal).is_some());
+    Ok(Decision::Answered(if has_goal { search(&maze, with_route, scratch, meter)? } else { None }))
 }
 
 fn has_sharp_landmarks(maze: &Maze) -> bool {

@@ -1,12 +1,41 @@
 //! What an engine makes of a maze.
 
 use crate::solver::model::Move;
+use crate::solver::search::{Meter, SolveError};
 
 /// The least cost, and its moves if they were asked for.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Found {
     pub cost: u64,
     pub moves: Vec<Move>,
+    /// The number of each move's action. Empty where all are 0.
+    pub actions: Vec<u32>,
+}
+
+impl Found {
+    #[inline]
+    pub fn new(cost: u64, moves: Vec<Move>) -> Self {
+        Self { cost, moves, actions: Vec::new() }
+    }
+
+    pub fn push(
+        &mut self,
+        action: u32,
+        direction: Move,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        meter.make_room(&mut self.moves, 1)?;
+        meter.make_room(&mut self.actions, 1)?;
+        self.moves.push(direction);
+        self.actions.push(action);
+        Ok(())
+    }
+
+    pub fn reversed(mut self) -> Self {
+        self.moves.reverse();
+        self.actions.reverse();
+        self
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]

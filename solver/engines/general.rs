@@ -1,4 +1,4 @@
-//! The general search: A* over cell, tick and keys, which solves every maze.
+//! The general search: A* over cell, tick, keys and mode, which solves every maze.
 //!
 //! It knows no rule, and takes its moves from the model. Ticks are folded once the rules repeat, so
 //! the states are finite, and running out of them proves that there is no route.
@@ -6,8 +6,8 @@
 use super::decision::Found;
 use crate::solver::model::{Maze, Move, STRIP, State, Timeline};
 use crate::solver::search::{
-    BestFirst, BucketQueue, Ends, Heap, Heuristic, LabelStore, Labels, Meter, Next, Queue, Settled,
-    SolveError, StateNumbers,
+    BestFirst, BucketQueue, Ends, Heap, Heuristic, LabelStore, Labels, Meter, ModeNumbers, Next,
+    Queue, Settled, SolveError, StateNumbers,
 };
 
 const WORK_PER_STATE: usize = 6;
@@ -61,8 +61,10 @@ struct States<'a> {
     maze: &'a Maze,
     timeline: Timeline,
     numbers: StateNumbers,
-    /// For each state, if a route is wanted.
-    parents: Option<Vec<u32>>,
+    /// `None` for the usual walker.
+    modes: Option<ModeNumbers>,
+    /// For each state, if a route is wanted, the one before it and the number of the action.
+    parents: Option<Vec<(u32, u8)>>,
     /// For each page, a bit for each state to which a moving wall may bar a move.
     near_walls: Vec<u32>,
 }
@@ -73,7 +75,12 @@ pub(super) struct GeneralSearch<'a> {
     /// No route ends before this tick.
     earliest: u64,
     start: u32,
+    /// Where turns are counted, what each unit of price counts for beside a turn.
+    scale: Option<u64>,
 }
+
+/// The low bits of [`State::mode`] hold the last direction, where turns are counted.
+const DIRECTION_BITS: u32 = 4;
 
 /// The cheapest route, or `None` where it is proven that there is none.
 pub(super) fn search(
@@ -98,7 +105,7 @@ impl<'a> GeneralSearch<'a> {
     ) -> Result<Self, SolveError> {
         let (maze, earliest) = (ends.maze(), ends.earliest());
         let must_wait = earliest > Some(maze.start_tick().into());
-        let is_level = must_wait || maze.map().price_range().0 == 0;
+        let is_level = must_wait || least_price(maze) == 0;
         let open = if is_level { OpenStates::Heap(Heap::default()) } else { buckets(maze, false) };
         let left = earliest.and_then(|_| heuristic.cost_left(maze.first_state()));
         Self::new(maze, with_route, (open, left), earliest.unwrap_or(0), meter)
@@ -127,7 +134,12 @@ impl<'a> GeneralSearch<'a> {
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
         let (timeline, numbers) = (Timeline::of(maze), StateNumbers::default());
+        let mut modes = maze.walker_rules().map(ModeNumbers::new);
+        if let Some((modes, walker)) = modes.as_mut().zip(maze.walker_rules()) {
+            modes.number(walker.first_mode(), meter)?;
+        }
         let mut states = States {
+            modes,
             maze,
             timeline,
             numbers,
@@ -138,7 +150,12 @@ impl<'a> GeneralSearch<'a> {
         let start = states.numbers.number(maze.first_state(), meter)?;
         states.add_page(&mut search.labels, meter)?;
         left.inspect(|&left| search.open(start, 0, 0, left));
-        Ok(Self { states, search, earliest, start })
+        Ok(Self { states, search, earliest, start, scale: None })
+    }
+
+    /// Makes each cost so many times the price, plus the turns.
+    pub fn counting_turns(self, scale: u64) -> Self {
+        Self { scale: Some(scale), ..self }
     }
 
     /// Runs on to a goal. `None` if the meter has counted up to `until` before that.
@@ -149,63 +166,105 @@ impl<'a> GeneralSearch<'a> {
         until: u64,
         meter: &mut Meter,
     ) -> Result<Option<Option<Found>>, SolveError> {
-        let visit = |state, _| Some(if ends.contain(state) { Next::Stop } else { Next::Continue });
+        let visit = |state, _, may_end| {
+            Some(if may_end && ends.contain(state) { Next::Stop } else { Next::Continue })
+        };
         Ok(match self.run(heuristic, until, visit, meter)? {
-            Progress::Stopped(end) => {
-                Some(Some(Found { cost: end.cost, moves: self.moves_to(end.node, meter)? }))
-            }
+            Progress::Stopped(end) => Some(Some(self.route_to(end, meter)?)),
             Progress::Exhausted => Some(None),
             Progress::Paused => None,
         })
     }
 
     /// Shows `visit` the states and their costs in order, until the meter has counted up to `until`.
-    /// It passes over a state for which `visit` gives `None`.
+    /// It also shows whether the walker has what a goal wants. It passes over a state that gets `None`.
     #[inline(always)]
     pub fn run(
         &mut self,
         heuristic: &mut impl Heuristic,
         until: u64,
-        mut visit: impl FnMut(State, u64) -> Option<Next>,
+        mut visit: impl FnMut(State, u64, bool) -> Option<Next>,
         meter: &mut Meter,
     ) -> Result<Progress, SolveError> {
-        let Self { states, search, earliest, .. } = self;
-        let (maze, least_price, mut is_paused) =
-            (states.maze, states.maze.map().price_range().0, false);
+        let Self { ref mut states, ref mut search, earliest, scale, .. } = *self;
+        let (maze, least_price, mut is_paused) = (states.maze, least_price(states.maze), false);
         let stop = search.run(WORK_PER_STATE, meter, |search, here, meter| {
             let state = states.numbers.state(here.node);
-            match visit(state, here.cost) {
-                Some(Next::Continue) if here.cost > Labels::DEAREST => {
-                    return Err(SolveError::SearchTooLarge);
-                }
-                Some(Next::Continue) => {}
-                next => return Ok(next.unwrap_or(Next::Continue)),
+            let mode =
+                states.modes.as_ref().and_then(|modes| modes.get(state.mode >> DIRECTION_BITS));
+            let walker = maze.walker_rules().zip(mode.as_ref());
+            let may_end = maze.has_goal_keys(state)
+                && walker.is_none_or(|(walker, mode)| {
+                    walker.may_end(mode, || maze.is_blocked(walker, state, mode))
+                });
+            if let next @ (None | Some(Next::Stop)) = visit(state, here.cost, may_end) {
+                return Ok(next.unwrap_or(Next::Continue));
             }
             let tick = states.timeline.after(state.tick);
             let wait = earliest.saturating_sub(tick).saturating_mul(least_price);
-            for step in maze.moves_at(state.tick).iter() {
-                // The walls are asked last, since they are slow and most moves improve on nothing.
-                let Ok((next, price)) = maze.make::<false, true>(state, step) else { continue };
-                let (next, cost) = (State { tick, ..next }, here.cost + u64::from(price));
+            // `next` has its mode's number. A move that `is_checked` has been let pass by the walls.
+            let mut offer = |states: &mut States,
+                             (next, price): (State, u32),
+                             (action, step): (u8, Move),
+                             is_checked: bool,
+                             meter: &mut Meter| {
+                let (mut next, mut price) =
+                    (State { tick, mode: next.mode << DIRECTION_BITS, ..next }, u64::from(price));
+                if let Some(scale) = scale {
+                    let last = state.mode % (1 << DIRECTION_BITS);
+                    let direction = if step == Move::Stay { last } else { step as u32 };
+                    next.mode |= direction;
+                    price = price * scale + u64::from(last != 0 && last != direction);
+                }
+                let cost = Some(here.cost + price)
+                    .filter(|&cost| cost <= Labels::DEAREST)
+                    .ok_or(SolveError::SearchTooLarge)?;
                 let node = states.numbers.number_after(here.node, next, meter)?;
                 if states.numbers.count()
                     > states.near_walls.len() * StateNumbers::PAGE_STATES as usize
                 {
                     states.add_page(&mut search.labels, meter)?;
                 }
-                if !search.labels.improves(node, cost) {
-                    continue;
-                }
-                let Some(left) = heuristic.cost_left(next) else { continue };
-                if states.is_near_wall(node) || next.cell != state.cell.after(step) {
+                let left = search.labels.improves(node, cost).then(|| heuristic.cost_left(next));
+                let Some(left) = left.flatten() else { return Ok(()) };
+                if !is_checked && (states.is_near_wall(node) || next.cell != state.cell.after(step))
+                {
                     meter.spend(maze.walls().work())?;
                     if maze.step(state, step).is_err() {
-                        continue;
+                        return Ok(());
                     }
                 }
                 search.labels.set(node, cost, step as u8);
-                search.queue.push(heuristic.estimate(cost, left.max(wait)), left, node);
-                states.parents.iter_mut().for_each(|parents| parents[node as usize] = here.node);
+                let least_left = left.max(wait).saturating_mul(scale.unwrap_or(1));
+                search.queue.push(heuristic.estimate(cost, least_left), left, node);
+                states
+                    .parents
+                    .iter_mut()
+                    .for_each(|parents| parents[node as usize] = (here.node, action));
+                Ok(())
+            };
+            let cycle = maze.moves_at(state.tick);
+            if let Some((walker, mode)) = walker {
+                for (number, action) in (0..=u8::MAX).zip(&walker.actions) {
+                    for direction in action.directions(cycle).iter() {
+                        meter
+                            .spend(2 + action.body.cell_count() * (1 + maze.walls().work()) / 4)?;
+                        if let Ok((next, mode, price)) =
+                            maze.act(walker, (state, mode), action, direction)
+                            && let Some(modes) = &mut states.modes
+                        {
+                            let next = State { mode: modes.number(mode, meter)?, ..next };
+                            offer(states, (next, price), (number, direction), true, meter)?;
+                        }
+                    }
+                }
+            } else {
+                for step in cycle.iter() {
+                    // The walls are asked last, since they are slow and most moves improve on nothing.
+                    if let Ok((next, price)) = maze.make::<false, true>(state, step) {
+                        offer(states, (State { mode: 0, ..next }, price), (0, step), false, meter)?;
+                    }
+                }
             }
             is_paused = meter.work() >= until;
             Ok(if is_paused { Next::Stop } else { Next::Continue })
@@ -215,18 +274,22 @@ impl<'a> GeneralSearch<'a> {
         }))
     }
 
-    fn moves_to(&self, mut node: u32, meter: &mut Meter) -> Result<Vec<Move>, SolveError> {
-        let mut moves = Vec::new();
+    fn route_to(&self, end: Settled, meter: &mut Meter) -> Result<Found, SolveError> {
+        let (mut found, mut node) = (Found::new(end.cost, Vec::new()), end.node);
         while let Some(parents) = &self.states.parents
             && let Some((_, step)) = self.search.labels.get(node).filter(|_| node != self.start)
         {
-            meter.make_room(&mut moves, 1)?;
-            moves.push(Move::ALL[usize::from(step)]);
-            node = parents[node as usize];
+            let (parent, action) = parents[node as usize];
+            found.push(action.into(), Move::ALL[usize::from(step)], meter)?;
+            node = parent;
         }
-        moves.reverse();
-        Ok(moves)
+        Ok(found.reversed())
     }
+}
+
+/// A walker's own actions may be free.
+fn least_price(maze: &Maze) -> u64 {
+    if maze.walker_rules().is_some() { 0 } else { maze.map().price_range().0 }
 }
 
 fn buckets(maze: &Maze, is_fifo: bool) -> OpenStates {
@@ -253,7 +316,7 @@ impl States<'_> {
     ) -> Result<(), SolveError> {
         let (maze, count) = (self.maze, self.numbers.count());
         labels.grow_to(count, meter)?;
-        self.parents.iter_mut().try_for_each(|parents| meter.grow_to(parents, count, 0))?;
+        self.parents.iter_mut().try_for_each(|parents| meter.grow_to(parents, count, (0, 0)))?;
         let mut near = u32::MAX;
         if maze.wall_groups().len() <= MOST_DRAWN_GROUPS {
             meter.spend(4 * maze.wall_groups().len())?;

@@ -10,8 +10,8 @@ use super::decision::{Decision, Found};
 use crate::solver::model::{Cell, DIRECTIONS, Features, Maze, Move, MoveSet};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{
-    Arrays, BestFirst, CellGraph, Divisor, LabelStore, MOST_NODES, Meter, Next, Octile, Scratch,
-    SolveError, Successor, Trail,
+    Arrays, BestFirst, CellGraph, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Octile,
+    Scratch, SolveError, Successor, Trail,
 };
 
 pub(super) const HANDLES: Features = Features::STILL;
@@ -28,34 +28,61 @@ pub(super) fn search(
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
     // It declines for want of memory, since the general search needs less where few cells matter.
-    let found = meter.within(u64::MAX, |meter| {
-        let (map, arrays) = (maze.map(), scratch.arrays());
-        let (&[goal], false) = (maze.goals(), map.has_portals()) else {
-            let mut alt = Alt::new(maze);
-            return explore(maze, with_route, |_, cell| alt.at(cell), arrays, meter);
-        };
-        // The same heuristic, written out for the usual trip.
-        let octile = Octile::of(map);
-        let line = |cell: Cell| {
-            octile.across((cell.row.abs_diff(goal.row), cell.column.abs_diff(goal.column)))
-        };
-        let Some(landmarks) =
-            Prepared::for_maze(maze).and_then(|prepared| prepared.landmarks.as_ref())
-        else {
-            return explore(maze, with_route, |_, cell| line(cell), arrays, meter);
-        };
-        let heights = &landmarks.heights[..];
-        let bound = landmarks.bound_to(heights[map.index(goal)..].iter().take(1));
-        dispatch!(Level::new(), _ => explore(
-            maze,
-            with_route,
-            #[inline(always)]
-            |place, cell| line(cell).max(bound.cost_left(&heights[place as usize])),
-            arrays,
-            meter,
-        ))
-    });
-    found.map(Decision::from)
+    meter
+        .within(u64::MAX, |meter| run(maze, Task::Solve { with_route }, scratch.arrays(), meter))
+        .map(Decision::from)
+}
+
+type Reader<'a> =
+    dyn Fn(&CellGraph, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>, SolveError> + 'a;
+
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Solve { with_route: bool },
+    LabelUpTo(u64, &'a Reader<'a>),
+}
+
+/// Gives `read` the cost of every cell that may lie on a route of at most `cost`.
+pub(super) fn label_up_to(
+    maze: &Maze,
+    cost: u64,
+    read: &Reader,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    run(maze, Task::LabelUpTo(cost, read), scratch.arrays(), meter)
+}
+
+fn run(
+    maze: &Maze,
+    task: Task,
+    arrays: &mut Arrays,
+    meter: &mut Meter,
+) -> Result<Option<Found>, SolveError> {
+    let map = maze.map();
+    let (&[goal], false) = (maze.goals(), map.has_portals()) else {
+        let mut alt = Alt::new(maze);
+        return explore(maze, task, |_, cell| alt.at(cell), arrays, meter);
+    };
+    // The same heuristic, written out for the usual trip.
+    let octile = Octile::of(map);
+    let line = |cell: Cell| {
+        octile.across((cell.row.abs_diff(goal.row), cell.column.abs_diff(goal.column)))
+    };
+    let Some(landmarks) = Prepared::for_maze(maze).and_then(|prepared| prepared.landmarks.as_ref())
+    else {
+        return explore(maze, task, |_, cell| line(cell), arrays, meter);
+    };
+    let heights = &landmarks.heights[..];
+    let bound = landmarks.bound_to(heights[map.index(goal)..].iter().take(1));
+    dispatch!(Level::new(), _ => explore(
+        maze,
+        task,
+        #[inline(always)]
+        |place, cell| line(cell).max(bound.cost_left(&heights[place as usize])),
+        arrays,
+        meter,
+    ))
 }
 
 /// For each move, the directions worth trying next. The others lead back, or where every cell costs
@@ -86,7 +113,7 @@ pub(super) const NO_MOVE: u8 = 15;
 #[inline(always)]
 fn explore(
     maze: &Maze,
-    with_route: bool,
+    task: Task,
     mut heuristic: impl FnMut(u32, Cell) -> u64,
     Arrays { labels, queue, .. }: &mut Arrays,
     meter: &mut Meter,
@@ -126,7 +153,11 @@ fn explore(
         #[inline(always)]
         |search, here, _| {
             let cell = cell_at(graph.place(here.node));
-            if here.cost == here.estimate && maze.is_goal(cell) {
+            let is_done = match task {
+                Task::Solve { .. } => here.cost == here.estimate && maze.is_goal(cell),
+                Task::LabelUpTo(cost, _) => here.estimate > cost,
+            };
+            if is_done {
                 return Ok(Next::Stop);
             }
             graph.for_each_successor(
@@ -155,6 +186,10 @@ fn explore(
             Ok(Next::Continue)
         },
     )?;
+    let with_route = match task {
+        Task::Solve { with_route } => with_route,
+        Task::LabelUpTo(_, read) => return read(graph, &search.labels, meter),
+    };
     let Some(end) = end else { return Ok(None) };
     let mut moves = Vec::new();
     for step in
@@ -164,5 +199,5 @@ fn explore(
         moves.push(step);
     }
     moves.reverse();
-    Ok(Some(Found { cost: end.cost, moves }))
+    Ok(Some(Found::new(end.cost, moves)))
 }

@@ -98,14 +98,21 @@ fn onward<const KIND: u8>(step: Move, before: u8, here: u8) -> u8 {
     (step.direction_bit() | ribs) & here | forced::<KIND>(step, before, here)
 }
 
+/// The open moves of a cell that has walls on both sides of `step`.
+#[inline(always)]
+fn corridor(step: Move) -> u8 {
+    let (down, right) = step.delta();
+    toward(down, right) | toward(-down, -right)
+}
+
 /// How many `step`s, which the cell at `place` allows, lead along a rib to the next cell to queue.
-/// They are at most `limit`. `None` at a dead end.
+/// They are at most `limit`, or in a corridor, at most `to_goal`. `None` at a dead end.
 #[inline(always)]
 fn jump<const KIND: u8>(
     open: &[u8],
     place: u32,
     (step, offset): (Move, u32),
-    limit: u32,
+    (limit, to_goal): (u32, u32),
 ) -> Option<u32> {
     let (mut place, mut before) = (place, open[place as usize]);
     for steps in 1..limit {
@@ -122,16 +129,21 @@ fn jump<const KIND: u8>(
         }
         before = here;
     }
-    Some(limit)
+    let in_corridor = |_: &u32| {
+        place = place.wrapping_add(offset);
+        open[place as usize] == corridor(step)
+    };
+    Some(limit + (limit..to_goal).take_while(in_corridor).count() as u32)
 }
 
-/// The steps from `at` to the next multiple of [`SPACING`], or to `goal` if that comes first.
+/// The steps from `at` to the next multiple of [`SPACING`] or `goal`, and those to `goal` alone.
 #[inline(always)]
-fn steps_to_stop(at: u32, is_forward: bool, goal: Option<u32>) -> u32 {
+fn steps_to_stop(at: u32, is_forward: bool, goal: Option<u32>) -> (u32, u32) {
     let gap = |to: u32| {
         if is_forward { to.wrapping_sub(at) } else { at.wrapping_sub(to) }.wrapping_sub(1)
     };
-    1 + (gap(0) % SPACING).min(goal.map_or(u32::MAX, gap))
+    let before_goal = goal.map_or(u32::MAX, gap);
+    (1 + (gap(0) % SPACING).min(before_goal), before_goal.saturating_add(1))
 }
 
 #[inline(never)]
@@ -220,7 +232,10 @@ fn explore<const KIND: u8>(
     // Back along each jump, as far as a cell whose label accounts for the cost.
     let (mut moves, mut place, mut cost, mut direction) = (Vec::new(), end, found.cost, 0);
     while with_route && place != start {
-        if let Some((_, note)) = search.labels.get(place).filter(|label| label.0 == cost) {
+        let may_turn = place == end || open[place as usize] != corridor(DIRECTIONS[direction]);
+        if may_turn
+            && let Some((_, note)) = search.labels.get(place).filter(|label| label.0 == cost)
+        {
             direction = usize::from(note);
         }
         meter.make_room(&mut moves, 1)?;
@@ -228,5 +243,5 @@ fn explore<const KIND: u8>(
         (place, cost) = (place.wrapping_sub(offsets[direction]), cost - prices[direction]);
     }
     moves.reverse();
-    Ok(Some(Found { cost: found.cost, moves }))
+    Ok(Some(Found::new(found.cost, moves)))
 }

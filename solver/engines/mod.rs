@@ -7,6 +7,7 @@ mod alt;
 mod bitset;
 mod choice;
 mod decision;
+mod fewest_turns;
 mod field;
 mod general;
 mod grid_a_star;
@@ -18,9 +19,11 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod timed;
+mod walker;
 
 pub(super) use self::choice::search;
 pub(super) use self::decision::Found;
+pub(super) use self::fewest_turns::straightest;
 pub use self::field::Field;
 pub(super) use self::field::field;
 pub(super) use self::replay::{Replay, replay};

@@ -1,12 +1,14 @@
 //! Walks a list of moves through a maze, one rule at a time.
 
-use crate::solver::model::{Cell, Maze, Move, State, Violation};
+use crate::solver::model::{Cell, Maze, Move, State, Violation, Walk};
 use crate::solver::search::{Ends, Meter, SolveError};
 
 pub(crate) enum Replay {
     Legal {
         cost: u64,
         end: State,
+        /// Whether a route ends there.
+        has_ended: bool,
         /// The moves, by index, that end elsewhere than they point, and where.
         landings: Vec<(usize, Cell)>,
     },
@@ -21,17 +23,17 @@ pub(crate) enum Replay {
 /// Moves replayed between two reports to the meter.
 const STRETCH: usize = 256;
 
-/// The start must not be blocked.
+/// The start must not be blocked. A move past the end of `actions` is made by action 0.
 pub(crate) fn replay(
     maze: &Maze,
     ends: &Ends,
-    moves: &[Move],
+    route: (&[Move], &[u32]),
     meter: &mut Meter,
 ) -> Result<Replay, SolveError> {
-    if maze.is_bare() {
-        walk::<true>(maze, ends, moves, meter)
+    if maze.is_bare() && route.1.iter().all(|&action| action == 0) {
+        walk::<true>(maze, ends, route, meter)
     } else {
-        walk::<false>(maze, ends, moves, meter)
+        walk::<false>(maze, ends, route, meter)
     }
 }
 
@@ -39,30 +41,40 @@ pub(crate) fn replay(
 fn walk<const BARE: bool>(
     maze: &Maze,
     ends: &Ends,
-    moves: &[Move],
+    (moves, actions): (&[Move], &[u32]),
     meter: &mut Meter,
 ) -> Result<Replay, SolveError> {
-    let (mut state, mut cost, mut landings) = (maze.first_state(), 0, Vec::new());
+    let (mut walk, mut cost, mut landings) = (maze.walk_from_free_start(), 0, Vec::new());
+    // With no walls, a goal is held as soon as it is touched.
+    let has_ended = |walk: &Walk| {
+        if BARE { maze.is_goal(walk.cell()) } else { ends.contain(walk.state) && walk.may_end() }
+    };
+    let work = maze.walker_rules().map_or(1, |walker| {
+        walker.actions.iter().map(|action| action.body.cell_count()).fold(4, usize::max)
+    });
     for (first, stretch) in (0..).step_by(STRETCH).zip(moves.chunks(STRETCH)) {
-        meter.spend(stretch.len() / 2 + stretch.len() * maze.walls().work())?;
+        meter.spend(work * (stretch.len() / 2 + stretch.len() * maze.walls().work()))?;
         for (index, &step) in (first..).zip(stretch) {
-            // With no walls, a goal is held as soon as it is touched.
-            let has_ended = if BARE { maze.is_goal(state.cell) } else { ends.contain(state) };
-            let made = if has_ended {
-                Err(Violation::AfterGoal(state.cell))
+            let (from, action) = (walk.state, actions.get(index).copied().unwrap_or(0));
+            let made = if has_ended(&walk) {
+                Err(Violation::AfterGoal(from.cell))
+            } else if BARE {
+                maze.make::<false, false>(from, step).map(|(next, price)| {
+                    walk.state = next;
+                    price
+                })
             } else {
-                if BARE { maze.make::<false, false>(state, step) } else { maze.step(state, step) }
+                walk.act(action, step)
             };
-            let (next, price) = match made {
-                Ok(made) => made,
-                Err(violation) => return Ok(Replay::Illegal { index, violation, from: state }),
-            };
-            if next.cell != state.cell.after(step) {
-                meter.make_room(&mut landings, 1)?;
-                landings.push((index, next.cell));
+            match made {
+                Ok(price) => cost += u64::from(price),
+                Err(violation) => return Ok(Replay::Illegal { index, violation, from }),
             }
-            (state, cost) = (next, cost + u64::from(price));
+            if !BARE && walk.cell() != from.cell.after(step) {
+                meter.make_room(&mut landings, 1)?;
+                landings.push((index, walk.cell()));
+            }
         }
     }
-    Ok(Replay::Legal { cost, end: state, landings })
+    Ok(Replay::Legal { cost, end: walk.state, has_ended: has_ended(&walk), landings })
 }

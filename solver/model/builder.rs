@@ -1,12 +1,14 @@
 //! Putting a maze together.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::map_draft::MapDraft;
 use super::maze::Trip;
 use super::{
-    Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Keys, Map, Maze, MazeError, MoveSet,
-    MoveWeights, MovingWalls, Tile, TurnOrder, WallGroup, Walls, drawing,
+    Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Keys, Map, Maze, MazeError, Move,
+    MoveSet, MoveWeights, MovingWalls, Need, Tile, TurnOrder, Walker, WalkerDraft, WalkerRules,
+    WallGroup, Walls, drawing,
 };
 
 /// Collects the parts of a [`Maze`]. A start and a goal are required, unless the map marks them.
@@ -24,6 +26,8 @@ pub struct MazeBuilder {
     start_tick: u32,
     keys_held: Vec<String>,
     hold_goal: bool,
+    /// Boxed, so that a trip with the usual walker is cheap to build.
+    walker: Option<Box<WalkerDraft>>,
 }
 
 impl MazeBuilder {
@@ -40,6 +44,7 @@ impl MazeBuilder {
             start_tick: 0,
             keys_held: Vec::new(),
             hold_goal: false,
+            walker: None,
         }
     }
 
@@ -107,6 +112,41 @@ impl MazeBuilder {
     /// Whether a route ends only on a goal that no moving wall covers then or later.
     pub fn hold_goal(mut self, hold_goal: bool) -> Self {
         self.hold_goal = hold_goal;
+        self
+    }
+
+    /// What the walker carries and can do. It is part of the trip, so one map serves many walkers.
+    pub fn walker(mut self, walker: Walker) -> Self {
+        self.walker.get_or_insert_default().walker = walker;
+        self
+    }
+
+    /// Where the walker faces at first. By default it has no heading, and may set out in any direction.
+    pub fn start_heading(mut self, heading: Move) -> Self {
+        self.walker.get_or_insert_default().start_heading = Some(heading);
+        self
+    }
+
+    /// A route ends only with one of these headings, or with none yet.
+    pub fn goal_headings(mut self, headings: MoveSet) -> Self {
+        self.walker.get_or_insert_default().goal_headings = headings;
+        self
+    }
+
+    /// A route ends only with all of these keys.
+    pub fn goal_keys(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.walker.get_or_insert_default().goal_keys = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// A route ends only where `variable` meets `need`.
+    pub fn goal_needs(mut self, variable: impl Into<String>, need: Need) -> Self {
+        self.walker.get_or_insert_default().goal_needs.insert(variable.into(), need);
+        self
+    }
+
+    pub(crate) fn walker_draft(mut self, draft: WalkerDraft) -> Self {
+        self.walker = (draft != WalkerDraft::default()).then(|| Box::new(draft));
         self
     }
 
@@ -179,7 +219,7 @@ impl MazeBuilder {
     /// # Errors
     ///
     /// As for [`Self::build`]. A field to the goals refuses moving walls, cells that give or need
-    /// keys, and a move cycle of several entries.
+    /// keys, a move cycle of several entries, and a walker that is more than a body.
     pub fn build_field(mut self, direction: FieldDirection) -> Result<FieldQuery, MazeError> {
         let map = self.take_map()?;
         let start = match direction {
@@ -248,7 +288,13 @@ impl MazeBuilder {
                 self.wall_groups.extend(walls.check(group, grid, &drawn)?);
             }
         }
+        // A tile that names a variable is an error for the usual walker too.
+        let draft =
+            self.walker.or_else(|| (!map.tile_rules().effects.is_empty()).then(Box::default));
+        let walker =
+            draft.map(|draft| WalkerRules::new(*draft, &self.keys_held, &map)).transpose()?;
         let trip = Trip {
+            walker: walker.map(Arc::new),
             start,
             goals: self.goals,
             start_tick: self.start_tick,
@@ -267,7 +313,6 @@ fn known_keys(names: &[String], map: &Map) -> Result<Keys, MazeError> {
         if name.is_empty() {
             return Err(MazeError::Empty { field: format!("keys_held[{index}]") });
         }
-        Ok(keys
-            | map.key_names(Keys::MAX).position(|known| known == name).map_or(0, |bit| 1 << bit))
+        Ok(keys | map.key(name).unwrap_or(0))
     })
 }

@@ -40,6 +40,7 @@ impl Map {
             cost_rule,
             marks,
             fixtures,
+            tile_rules,
             open_moves: _,
             outliers: _,
         } = &*self.parts;
@@ -54,6 +55,7 @@ impl Map {
         feed.list(move_cycle, |moves| [moves.bits().into()]);
         feed.list(starts, cell);
         feed.list(goals, cell);
+        feed.list(format!("{tile_rules:?}").as_bytes(), |&byte| [byte.into()]);
         let Some(fixtures) = fixtures else { return };
         let Fixtures {
             numbers,
@@ -65,9 +67,9 @@ impl Map {
             portal_area: _,
         } = &**fixtures;
         feed.list(numbers, |&number| [number]);
-        feed.list(kinds, |&Fixture { exits, gives, needs, far_end }| {
+        feed.list(kinds, |&Fixture { exits, gives, needs, far_end, kind, effects: [a, b, c] }| {
             let [row, column] = far_end.as_ref().map_or([u32::MAX; 2], cell);
-            [exits.bits().into(), gives, needs, row, column]
+            [exits.bits().into(), gives, needs, row, column, kind, a, b, c]
         });
         for name in key_names {
             feed.list(name.as_bytes(), |&byte| [byte.into()]);

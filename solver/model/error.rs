@@ -127,7 +127,15 @@ pub enum MazeError {
     )]
     #[non_exhaustive]
     SymbolsOnKeptMap { group: usize },
-    /// A field to the goals would depend on the tick or on the keys.
+    /// A walker, or what a tile or the goal asks of it, breaks the model.
+    #[error("{field}: {problem}")]
+    #[non_exhaustive]
+    BadWalker { field: String, problem: String },
+    /// A walker is past one of the limits of [`Walker`](crate::Walker).
+    #[error("{field}: {found} is past the limit of {limit}")]
+    #[non_exhaustive]
+    WalkerTooLarge { field: String, found: u64, limit: u64 },
+    /// A field to the goals would depend on the tick or on what the walker carries.
     #[error("{field}: a field to the goals cannot have {what}")]
     #[non_exhaustive]
     NotInFieldToGoals { field: &'static str, what: &'static str },

@@ -28,6 +28,10 @@ impl Features {
     pub const KEYS: Self = Self(1 << 7);
     pub const EXITS: Self = Self(1 << 8);
     pub const PORTALS: Self = Self(1 << 9);
+    /// A route ends only with some keys.
+    pub const GOAL_KEYS: Self = Self(1 << 10);
+    /// The walker has a body, actions or variables, or its goal asks for a heading.
+    pub const WALKER: Self = Self(1 << 11);
 
     /// The rules under which a walker's moves depend only on its cell and the phase of the cycle.
     pub const STILL: Self = Self::of(&[
@@ -42,7 +46,7 @@ impl Features {
     /// The rules that add no move to those of the map, and make none cheaper. Under these, a cost on
     /// the map alone is a lower bound.
     pub const BOUNDED_BY_MAP: Self =
-        Self::of(&[Self::STILL, Self::MOVING_WALLS, Self::HOLD_GOAL, Self::KEYS]);
+        Self::of(&[Self::STILL, Self::MOVING_WALLS, Self::HOLD_GOAL, Self::KEYS, Self::GOAL_KEYS]);
 
     pub const fn of(sets: &[Self]) -> Self {
         match sets {
@@ -75,7 +79,7 @@ impl Maze {
     #[inline(always)]
     pub(crate) fn features(&self) -> Features {
         let MapParts { terrain, move_cycle, all_moves, fixtures, .. } = &*self.map.parts;
-        let Trip { hold_goal, walls, .. } = &self.trip;
+        let Trip { hold_goal, walls, walker, .. } = &self.trip;
         let (weights, fixtures) = (self.map.paid_weights(), fixtures.as_deref());
         let is_weighted = weights != MoveWeights::default() && weights.range(*all_moves) != (1, 1);
         let walls_move = !self.walls_stand_still();
@@ -87,6 +91,10 @@ impl Maze {
                 | Features::STANDING_WALLS.when(!walls_move && !walls.groups.is_empty())
                 | Features::MOVING_WALLS.when(walls_move)
                 | Features::HOLD_GOAL.when(*hold_goal && walls_move)
+                | walker.as_deref().map_or(0, |walker| {
+                    Features::GOAL_KEYS.when(walker.goal_keys != Some(0))
+                        | Features::WALKER.when(!walker.is_usual())
+                })
                 | fixtures.map_or(0, |fixtures| {
                     Features::KEYS.when(!fixtures.key_cells.is_empty())
                         | Features::EXITS.when(fixtures.has_exits)

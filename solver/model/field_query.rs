@@ -26,10 +26,17 @@ pub struct FieldQuery {
 
 impl FieldQuery {
     pub(crate) fn new(maze: Maze, direction: FieldDirection) -> Result<Self, MazeError> {
+        let state = maze.walker_rules().and_then(|walker| walker.first_field_of_state());
         let refusals = [
             (maze.has_moving_walls(), "moving_walls", "moving walls"),
             (maze.features().contain(Features::KEYS), "tiles", "cells that give or need keys"),
             (maze.move_cycle().len() > 1, "move_cycle", "a move cycle of several entries"),
+            (maze.goal_keys() != Some(0), "goal_keys", "conditions on its goals"),
+            (
+                state.is_some(),
+                state.unwrap_or_default(),
+                "actions, variables or conditions on its goals",
+            ),
         ];
         match refusals.into_iter().find(|refusal| refusal.0 && direction == FieldDirection::ToGoals)
         {

@@ -1,4 +1,4 @@
-//! What stands on a cell beside its cost: one-way exits, keys, doors and portals.
+//! What stands on a cell beside its cost: one-way exits, keys, doors, portals, and rules for walkers.
 
 use super::{Area, Cell, MoveSet};
 
@@ -11,15 +11,27 @@ pub(crate) struct Fixture {
     pub gives: Keys,
     pub needs: Keys,
     pub far_end: Option<Cell>,
+    /// 0 is `plain`.
+    pub kind: u32,
+    /// Whose `needs`, `sets` and `adds` it has: 0 for none, or an index from 1 into
+    /// [`TileRules::effects`](super::TileRules::effects).
+    pub effects: [u32; 3],
 }
 
 impl Fixture {
     /// An ordinary cell's.
-    pub const NONE: Self = Self { exits: MoveSet::ALL_NINE, gives: 0, needs: 0, far_end: None };
+    pub const NONE: Self = Self {
+        exits: MoveSet::ALL_NINE,
+        gives: 0,
+        needs: 0,
+        far_end: None,
+        kind: 0,
+        effects: [0; 3],
+    };
 }
 
 /// The fixtures of a map that has some.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Fixtures {
     /// Row by row, an index into `kinds`.
     pub numbers: Vec<u32>,
@@ -53,7 +65,7 @@ impl Fixtures {
         from.iter().take_while(move |portal| portal.0 == far_end).map(|portal| portal.1)
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let Self { numbers, kinds, key_names, portals, key_cells, has_exits: _, portal_area: _ } =
             self;
         let names: usize = key_names.iter().map(|name| size_of::<String>() + name.len()).sum();

@@ -9,7 +9,7 @@ use super::outliers::Outliers;
 use super::timeline::split_tick;
 use super::{
     Area, Cell, CornerRule, CostRule, Fixture, Fixtures, Keys, MazeBuilder, MoveSet, MoveWeights,
-    Terrain,
+    Terrain, TileRules,
 };
 
 /// A grid and the rules of moving through it, with no moving walls and no trip.
@@ -55,12 +55,13 @@ pub(super) struct MapParts {
     pub cost_rule: CostRule,
     pub marks: Marks,
     pub fixtures: Option<Box<Fixtures>>,
+    pub tile_rules: TileRules,
     pub open_moves: OnceLock<Box<[u8]>>,
     pub outliers: OnceLock<Option<Outliers>>,
 }
 
 /// The starts and goals that the legend and the tiles mark, in order.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Marks {
     pub starts: Vec<Cell>,
     pub goals: Vec<Cell>,
@@ -79,6 +80,22 @@ impl Map {
     #[inline]
     pub(crate) fn attachment(&self) -> Option<&dyn Attachment> {
         self.attachment.as_deref()
+    }
+
+    /// The same map with other `costs`, one for each cell, of which none is dearer than before.
+    pub(crate) fn with_costs(&self, costs: Vec<i32>) -> Self {
+        let parts = &*self.parts;
+        Self::new(MapParts {
+            terrain: Terrain::survey(&costs, self.cell_count()).unwrap_or(parts.terrain),
+            costs,
+            move_cycle: parts.move_cycle.clone(),
+            marks: parts.marks.clone(),
+            fixtures: parts.fixtures.clone(),
+            tile_rules: parts.tile_rules.clone(),
+            open_moves: OnceLock::new(),
+            outliers: OnceLock::new(),
+            ..*parts
+        })
     }
 
     /// Begins a maze on this map. Nothing of the grid is copied.
@@ -162,6 +179,20 @@ impl Map {
         self.key_names(self.fixture(cell).needs)
     }
 
+    /// The [kind](crate::Tile::kind) of `cell`.
+    pub fn kind(&self, cell: Cell) -> &str {
+        self.tile_rules().kind_name(self.fixture(cell).kind)
+    }
+
+    pub(crate) fn tile_rules(&self) -> &TileRules {
+        &self.parts.tile_rules
+    }
+
+    /// The set of the one key of this `name`, if a tile names it.
+    pub(crate) fn key(&self, name: &str) -> Option<Keys> {
+        self.key_names(Keys::MAX).position(|known| known == name).map(|bit| 1 << bit)
+    }
+
     pub(crate) fn key_names(&self, keys: Keys) -> impl Iterator<Item = &str> {
         self.fixtures().into_iter().flat_map(move |fixtures| fixtures.names(keys))
     }
@@ -199,6 +230,7 @@ impl Map {
             // The open moves, which the first trip may add.
             + self.cell_count()
             + size_of_val(&**move_cycle)
+            + self.tile_rules().bytes()
             + heap_bytes(&marks.starts)
             + heap_bytes(&marks.goals)
             + fixtures.as_ref().map_or(0, |fixtures| fixtures.bytes())

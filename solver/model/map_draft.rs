@@ -6,7 +6,7 @@ use super::map::{MapParts, Marks};
 use super::tiling::Tiling;
 use super::{
     Area, CornerRule, CostRule, Map, Maze, MazeError, MoveSet, MoveWeights, MovingWalls, Terrain,
-    Tile, drawing,
+    Tile, TileRules, drawing,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -55,10 +55,11 @@ impl MapDraft {
         let grid = self.grid()?;
         let mut costs = std::mem::take(&mut self.costs);
         let mut terrain = Terrain::survey(&costs, grid.cell_count())?;
-        let (mut marks, mut fixtures) = (Marks::default(), None);
+        let (mut marks, mut fixtures, mut tile_rules) =
+            (Marks::default(), None, TileRules::default());
         if !self.drawing.is_empty() || !self.tiles.is_empty() {
             let wall_symbols = groups.iter().flat_map(|group| group.symbols.chars());
-            (costs, marks, fixtures) =
+            (costs, marks, fixtures, tile_rules) =
                 Tiling::apply(grid, costs, &self.drawing, &self.tiles, wall_symbols)?;
             terrain = Terrain::survey(&costs, grid.cell_count())?;
         }
@@ -90,6 +91,7 @@ impl MapDraft {
             cost_rule,
             marks,
             fixtures,
+            tile_rules,
             open_moves: Default::default(),
             outliers: Default::default(),
         }))

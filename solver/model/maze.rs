@@ -1,8 +1,10 @@
 //! A valid maze, and what can be asked of it.
 
+use std::sync::Arc;
+
 use super::{
-    Cell, CornerRule, Keys, Map, MazeBuilder, MoveSet, MovingWalls, Placement, TurnOrder,
-    WallGroup, Walls,
+    Body, Cell, CornerRule, Keys, Map, MazeBuilder, MoveSet, MovingWalls, Placement, TurnOrder,
+    WalkerDraft, WalkerRules, WallGroup, Walls,
 };
 
 /// A [`Map`], and a trip on it: a start, its goals, and the walls that move meanwhile.
@@ -24,6 +26,8 @@ pub(super) struct Trip {
     pub hold_goal: bool,
     pub walls: Walls,
     pub turn_order: TurnOrder,
+    /// `None` where the trip says nothing of its walker.
+    pub walker: Option<Arc<WalkerRules>>,
 }
 
 impl Maze {
@@ -58,8 +62,16 @@ impl Maze {
     ) -> Self {
         debug_assert!(map.contains(start) && map.contains(goal));
         let (goals, walls) = (vec![goal], Walls::new(groups, map.grid()));
-        let trip =
-            Trip { start, goals, start_tick: 0, keys_held: 0, hold_goal: false, walls, turn_order };
+        let trip = Trip {
+            start,
+            goals,
+            start_tick: 0,
+            keys_held: 0,
+            hold_goal: false,
+            walls,
+            turn_order,
+            walker: None,
+        };
         Self { map, trip }
     }
 
@@ -69,7 +81,8 @@ impl Maze {
         let builder = builder
             .start_tick(self.start_tick())
             .keys_held(self.keys_held())
-            .hold_goal(self.hold_goal());
+            .hold_goal(self.hold_goal())
+            .walker_draft(self.walker_draft().cloned().unwrap_or_default());
         if !self.has_moving_walls() {
             return builder;
         }
@@ -117,6 +130,37 @@ impl Maze {
     #[inline]
     pub fn hold_goal(&self) -> bool {
         self.trip.hold_goal
+    }
+
+    /// The room that the walker takes up.
+    pub fn body(&self) -> Body {
+        self.walker_rules().map(WalkerRules::body).unwrap_or_default()
+    }
+
+    /// The name of each of the walker's own actions, which may be empty.
+    pub fn action_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        let actions = self.walker_draft().map_or(&[][..], |draft| &draft.walker.actions);
+        actions.iter().map(|action| &*action.name)
+    }
+
+    pub(crate) fn walker_draft(&self) -> Option<&WalkerDraft> {
+        self.trip.walker.as_deref().map(|walker| &walker.draft)
+    }
+
+    /// `None` for the usual walker.
+    #[inline]
+    pub(crate) fn walker_rules(&self) -> Option<&WalkerRules> {
+        self.trip.walker.as_deref().filter(|walker| !walker.is_usual())
+    }
+
+    /// The keys without which no route ends. `None` if one of them cannot be had.
+    #[inline]
+    pub(crate) fn goal_keys(&self) -> Option<Keys> {
+        self.trip.walker.as_deref().map_or(Some(0), |walker| walker.goal_keys)
+    }
+
+    pub(crate) fn for_usual_walker_on(&self, map: Map) -> Self {
+        Self { map, trip: Trip { walker: None, ..self.trip.clone() } }
     }
 
     /// Whether `cell` is one of the goals.
@@ -196,7 +240,10 @@ impl Maze {
     pub(crate) fn with_groups(&self, numbers: &[usize]) -> Self {
         let groups = numbers.iter().map(|&number| self.wall_groups()[number].clone()).collect();
         let (goals, walls) = (self.trip.goals.clone(), Walls::new(groups, self.map.grid()));
-        Self { map: self.map.clone(), trip: Trip { goals, walls, ..self.trip } }
+        Self {
+            map: self.map.clone(),
+            trip: Trip { goals, walls, walker: self.trip.walker.clone(), ..self.trip },
+        }
     }
 
     pub(crate) fn without_holding(&self) -> Self {
@@ -220,7 +267,13 @@ impl Maze {
 
     #[inline]
     pub(crate) fn is_start_blocked(&self) -> bool {
-        self.cost(self.trip.start).is_none()
-            || self.is_covered(self.trip.start, self.trip.start_tick.into())
+        let is_covered = |cell| self.is_covered(cell, self.trip.start_tick.into());
+        match self.walker_rules() {
+            None => self.cost(self.trip.start).is_none() || is_covered(self.trip.start),
+            Some(walker) => self
+                .map
+                .room_for(walker.body(), self.trip.start)
+                .map_or(true, |mut cells| cells.any(is_covered)),
+        }
     }
 }

@@ -1,11 +1,110 @@
-//! The trip that is left after some moves.
+//! A walker's way through a maze, one action at a time, and the trip that is left afterwards.
 
-use super::maze::Trip;
-use super::{Maze, Move};
+use super::{Cell, Maze, Mode, Move, State, Violation};
+
+/// Where a walker stands after some moves, and what it carries. [`Maze::walk`] gives the first.
+#[derive(Debug, Clone)]
+pub struct Walk<'a> {
+    maze: &'a Maze,
+    pub(crate) state: State,
+    /// `None` for the usual walker.
+    mode: Option<Mode>,
+}
+
+impl Walk<'_> {
+    /// Makes the action of this number in `direction`, and returns what that paid. A walker with no
+    /// actions of its own has only action 0.
+    ///
+    /// # Errors
+    ///
+    /// The rule that it breaks. The walker then stays as it was.
+    #[inline]
+    pub fn act(&mut self, action: u32, direction: Move) -> Result<u32, Violation> {
+        let price;
+        match self.maze.walker_rules().zip(self.mode.as_mut()) {
+            Some((walker, mode)) => {
+                let action = walker.actions.get(action as usize).ok_or(Violation::NoSuchAction)?;
+                (self.state, *mode, price) =
+                    self.maze.act(walker, (self.state, mode), action, direction)?;
+            }
+            None if action == 0 => (self.state, price) = self.maze.step(self.state, direction)?,
+            None => return Err(Violation::NoSuchAction),
+        }
+        Ok(price)
+    }
+
+    /// The walker's own cell.
+    pub fn cell(&self) -> Cell {
+        self.state.cell
+    }
+
+    /// Its heading, if it has one that matters.
+    pub fn heading(&self) -> Option<Move> {
+        self.mode.map(|mode| mode.heading).filter(|&heading| heading != Move::Stay)
+    }
+
+    /// Each variable's name and value, in the order of the names.
+    pub fn values(&self) -> impl Iterator<Item = (&str, u32)> {
+        let names = self
+            .maze
+            .walker_rules()
+            .into_iter()
+            .flat_map(|walker| walker.draft.walker.variables.keys());
+        names.map(String::as_str).zip(self.mode.into_iter().flat_map(|mode| mode.values))
+    }
+
+    /// Whether the goal's headings and needs hold.
+    #[inline]
+    pub(crate) fn may_end(&self) -> bool {
+        let walker = self.maze.walker_rules().zip(self.mode.as_ref());
+        walker.is_none_or(|(walker, mode)| {
+            walker.may_end(mode, || self.maze.is_blocked(walker, self.state, mode))
+        })
+    }
+
+    /// The same maze from here: it starts on this cell and at this tick, with these keys, this heading
+    /// and these values. `None` after the last tick that a maze can start at.
+    pub fn rest(&self) -> Option<Maze> {
+        let State { cell, tick, keys, .. } = self.state;
+        let mut builder = self
+            .maze
+            .to_builder()
+            .start(cell)
+            .start_tick(tick.try_into().ok()?)
+            .keys_held(self.maze.map().key_names(keys));
+        if let Some(rules) = self.maze.walker_rules() {
+            let mut walker = rules.draft.walker.clone();
+            walker
+                .variables
+                .values_mut()
+                .zip(self.values())
+                .for_each(|(variable, value)| variable.start = value.1);
+            builder = self
+                .heading()
+                .into_iter()
+                .fold(builder.walker(walker), |builder, heading| builder.start_heading(heading));
+        }
+        builder.build().ok()
+    }
+}
 
 impl Maze {
-    /// The same maze once `moves` have been made: it starts on the cell and at the tick where they
-    /// end, with the keys picked up on the way. The moves may pass over goals.
+    /// The walker on the start. `None` if the start is blocked.
+    pub fn walk(&self) -> Option<Walk<'_>> {
+        (!self.is_start_blocked()).then(|| self.walk_from_free_start())
+    }
+
+    #[inline]
+    pub(crate) fn walk_from_free_start(&self) -> Walk<'_> {
+        Walk {
+            maze: self,
+            state: self.first_state(),
+            mode: self.walker_rules().map(|walker| walker.first_mode()),
+        }
+    }
+
+    /// The same maze once `moves` have been made, by the walker's first action: the [rest](Walk::rest)
+    /// of the trip. The moves may pass over goals.
     ///
     /// `None` if the start is blocked, if a move is illegal, or if they end after the last tick
     /// that a maze can start at.
@@ -20,15 +119,8 @@ impl Maze {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn after(&self, moves: &[Move]) -> Option<Self> {
-        let first = Some(self.first_state()).filter(|_| !self.is_start_blocked())?;
-        let end =
-            moves.iter().try_fold(first, |state, &step| Some(self.step(state, step).ok()?.0))?;
-        let trip = Trip {
-            start: end.cell,
-            start_tick: end.tick.try_into().ok()?,
-            keys_held: end.keys,
-            ..self.trip.clone()
-        };
-        Some(Self { map: self.map.clone(), trip })
+        let mut walk = self.walk()?;
+        moves.iter().try_for_each(|&step| walk.act(0, step).map(drop)).ok()?;
+        walk.rest()
     }
 }

@@ -90,38 +90,65 @@ pub(crate) struct State {
     /// The tick of the next move.
     pub tick: u64,
     pub keys: Keys,
+    /// A search's own number for all else that the walker carries. No rule reads it.
+    pub mode: u32,
 }
 
 impl Map {
     /// The cell that `step` enters and what it pays, by the rules that depend on nothing but the map.
     #[inline(always)]
     pub(crate) fn enter(&self, from: Cell, step: Move) -> Result<(Cell, u32), Violation> {
-        if self.fixtures().is_some() && !self.exits(from).contains(step) {
-            return Err(Violation::NoExit(from, self.exits(from)));
-        }
+        self.check_exit(from, step)?;
         let to = from.after(step);
         if !self.contains(to) {
             return Err(Violation::LeavesGrid);
         }
         let cost = self.cost(to).ok_or(Violation::FixedWall(to))?;
-        if let Some(sides) = self.corner_rule().sides(step) {
-            let sides = sides.map(|side| from.after(side));
-            let are_free = sides.map(|side| self.cost(side).is_some());
-            if !self.corner_rule().lets_pass(are_free) {
-                return Err(match self.corner_rule() {
-                    CornerRule::NoSqueeze => Violation::Squeezes(sides[0], sides[1]),
-                    _ => Violation::CutsCorner(sides[usize::from(are_free[0])]),
-                });
-            }
+        self.check_corners(from, step, |side| self.cost(side).is_some())?;
+        Ok((to, self.price(from, step, cost)))
+    }
+
+    #[inline(always)]
+    pub(super) fn check_exit(&self, from: Cell, step: Move) -> Result<(), Violation> {
+        if self.fixtures().is_some() && !self.exits(from).contains(step) {
+            return Err(Violation::NoExit(from, self.exits(from)));
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_corners(
+        &self,
+        from: Cell,
+        step: Move,
+        is_free: impl Fn(Cell) -> bool,
+    ) -> Result<(), Violation> {
+        let Some(sides) = self.corner_rule().sides(step) else { return Ok(()) };
+        let sides = sides.map(|side| from.after(side));
+        let are_free = [is_free(sides[0]), is_free(sides[1])];
+        match self.corner_rule() {
+            rule if rule.lets_pass(are_free) => Ok(()),
+            CornerRule::NoSqueeze => Err(Violation::Squeezes(sides[0], sides[1])),
+            _ => Err(Violation::CutsCorner(sides[usize::from(are_free[0])])),
+        }
+    }
+
+    /// What `step` pays, from the cell `from` into one of this `cost`.
+    #[inline(always)]
+    pub(crate) fn price(&self, from: Cell, step: Move, cost: u32) -> u32 {
         let left = if self.cost_rule() == CostRule::BothCells { self.cost(from) } else { None };
-        Ok((to, (cost + left.unwrap_or(0)) * self.move_weights().of(step)))
+        (cost + left.unwrap_or(0)) * self.move_weights().of(step)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_locked(&self, cell: Cell, keys: Keys) -> bool {
+        self.fixture(cell).needs & !keys != 0
     }
 
     /// Where a walker with `keys`, whose `step` has entered `cell`, comes to stand.
     #[inline(always)]
     fn land(&self, cell: Cell, step: Move, keys: Keys) -> Result<Cell, Violation> {
-        let is_locked = |cell| self.fixture(cell).needs & !keys != 0;
+        let is_locked = |cell| self.is_locked(cell, keys);
         match self.fixture(cell).far_end.filter(|_| step != Move::Stay) {
             _ if is_locked(cell) => Err(Violation::Locked(cell)),
             Some(far_end) if is_locked(far_end) => Err(Violation::FarEndLocked(cell, far_end)),
@@ -134,19 +161,25 @@ impl Maze {
     #[inline]
     pub(crate) fn first_state(&self) -> State {
         let keys = self.trip.keys_held | self.map.fixture(self.start()).gives;
-        State { cell: self.start(), tick: self.start_tick().into(), keys }
+        State { cell: self.start(), tick: self.start_tick().into(), keys, mode: 0 }
     }
 
-    /// The successor function: the state to which `step` leads, and what it pays.
+    #[inline]
+    pub(crate) fn has_goal_keys(&self, state: State) -> bool {
+        self.goal_keys().is_some_and(|keys| keys & !state.keys == 0)
+    }
+
+    /// The successor function of the usual walker: the state to which `step` leads, and what it pays.
+    /// Any other has [`Self::act`], which is made of the same parts.
     #[inline(always)]
     pub(crate) fn step(&self, from: State, step: Move) -> Result<(State, u32), Violation> {
         self.make::<true, true>(from, step)
     }
 
-    /// Whether it has no moving walls, exits, keys or portals.
+    /// Whether it has the usual walker, no moving walls and no fixtures.
     #[inline]
     pub(crate) fn is_bare(&self) -> bool {
-        !self.has_moving_walls() && self.map.fixtures().is_none()
+        !self.has_moving_walls() && self.map.fixtures().is_none() && self.trip.walker.is_none()
     }
 
     /// [`Self::step`], as if there were no moving `WALLS`, or no keys, doors and portals (`FIXTURES`).
@@ -164,7 +197,7 @@ impl Maze {
         if WALLS && self.has_moving_walls() {
             self.meet_moving_walls(entered, step, from.tick)?;
         }
-        let next = State { cell: entered, tick: from.tick + 1, keys: from.keys };
+        let next = State { cell: entered, tick: from.tick + 1, ..from };
         Ok((
             if FIXTURES && self.map.fixtures().is_some() {
                 self.meet_fixtures::<WALLS>(next, step)?
@@ -179,14 +212,14 @@ impl Maze {
     #[inline(always)]
     fn meet_fixtures<const WALLS: bool>(
         &self,
-        State { cell: entered, tick, keys }: State,
+        State { cell: entered, tick, keys, mode }: State,
         step: Move,
     ) -> Result<State, Violation> {
         let cell = self.map.land(entered, step, keys)?;
         if WALLS && cell != entered && self.is_covered(cell, tick) {
             return Err(Violation::FarEndCovered(entered, cell));
         }
-        Ok(State { cell, tick, keys: keys | self.map.fixture(cell).gives })
+        Ok(State { cell, tick, keys: keys | self.map.fixture(cell).gives, mode })
     }
 
     /// Whether the moving walls let `step`, made at `tick`, enter `cell`.

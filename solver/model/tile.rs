@@ -1,6 +1,6 @@
 //! Tiles: what some cells of a map are.
 
-use super::{Cell, MoveSet};
+use super::{Cell, Effects, MoveSet, Need};
 
 /// Says what some cells are, for [`MazeBuilder::tile`](super::MazeBuilder::tile).
 ///
@@ -28,6 +28,8 @@ pub struct Tile {
     pub(crate) gives_keys: Vec<String>,
     pub(crate) needs_keys: Vec<String>,
     pub(crate) far_end: Option<FarEnd>,
+    pub(crate) kind: String,
+    pub(crate) effects: Effects,
 }
 
 /// The two ways to say where a portal leads.
@@ -88,6 +90,30 @@ impl Tile {
     /// No move may end on the cells without all of these keys.
     pub fn needs_keys(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.needs_keys = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// A name by which [actions](crate::Action::on_kinds) tell the cells from others. Others are `plain`.
+    pub fn kind(mut self, kind: impl Into<String>) -> Self {
+        self.kind = kind.into();
+        self
+    }
+
+    /// No part of a [walker](crate::Walker) may land on the cells unless `variable` meets `need`.
+    pub fn needs(mut self, variable: impl Into<String>, need: Need) -> Self {
+        self.effects.needs.insert(variable.into(), need);
+        self
+    }
+
+    /// Coming to one of the cells sets `variable`, each time.
+    pub fn sets(mut self, variable: impl Into<String>, value: u32) -> Self {
+        self.effects.sets.insert(variable.into(), value);
+        self
+    }
+
+    /// Coming to one of the cells adds to `variable`, each time.
+    pub fn adds(mut self, variable: impl Into<String>, amount: i32) -> Self {
+        self.effects.adds.insert(variable.into(), amount);
         self
     }
 

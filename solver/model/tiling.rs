@@ -7,7 +7,9 @@ use foldhash::fast::RandomState;
 use super::drawing::{self, Legend};
 use super::map::Marks;
 use super::tile::FarEnd;
-use super::{Area, Cell, Fixture, Fixtures, Keys, Maze, MazeError, MoveSet, Tile};
+use super::{
+    Area, Cell, Effects, Fixture, Fixtures, Keys, Maze, MazeError, MoveSet, Tile, TileRules,
+};
 
 /// For each thing that a tile can set, the last tile to set it.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +21,9 @@ struct Setters {
     gives: Option<u32>,
     needs: Option<u32>,
     far_end: Option<u32>,
+    kind: Option<u32>,
+    /// Of `needs`, `sets` and `adds`.
+    effects: [Option<u32>; 3],
 }
 
 impl Setters {
@@ -33,6 +38,8 @@ impl Setters {
             gives_keys,
             needs_keys,
             far_end,
+            kind,
+            effects: Effects { needs, sets, adds },
         } = tile;
         let when = |is_set: bool| is_set.then_some(number as u32);
         Self {
@@ -43,6 +50,8 @@ impl Setters {
             gives: when(!gives_keys.is_empty()),
             needs: when(!needs_keys.is_empty()),
             far_end: when(far_end.is_some()),
+            kind: when(!kind.is_empty()),
+            effects: [needs.len(), sets.len(), adds.len()].map(|count| when(count > 0)),
         }
     }
 
@@ -55,6 +64,8 @@ impl Setters {
             gives: self.gives.max(other.gives),
             needs: self.needs.max(other.needs),
             far_end: self.far_end.max(other.far_end),
+            kind: self.kind.max(other.kind),
+            effects: std::array::from_fn(|list| self.effects[list].max(other.effects[list])),
         };
     }
 }
@@ -66,6 +77,9 @@ pub(super) struct Tiling<'a> {
     key_names: Vec<String>,
     /// For each tile, the keys that it gives and those that it needs.
     keys: Vec<(Keys, Keys)>,
+    rules: TileRules,
+    /// For each tile, the number of its kind and that of its effects.
+    rule_numbers: Vec<(u32, u32)>,
     /// Where the symbols to which portals lead are drawn.
     far_symbols: HashMap<char, Vec<Cell>, RandomState>,
     costs: Vec<i32>,
@@ -77,8 +91,8 @@ pub(super) struct Tiling<'a> {
     key_cells: Vec<Cell>,
 }
 
-/// The costs, the marked starts and goals, and the fixtures.
-pub(super) type Tiled = (Vec<i32>, Marks, Option<Box<Fixtures>>);
+/// The costs, the marked starts and goals, the fixtures, and the rules that those point to.
+pub(super) type Tiled = (Vec<i32>, Marks, Option<Box<Fixtures>>, TileRules);
 
 impl<'a> Tiling<'a> {
     /// `costs` are none, or one for each cell. `wall_symbols` are those that wall groups name.
@@ -149,6 +163,21 @@ impl<'a> Tiling<'a> {
             };
             keys.push((set(&tile.gives_keys, "gives_keys")?, set(&tile.needs_keys, "needs_keys")?));
         }
+        let (mut rules, mut kinds) = (
+            TileRules::default(),
+            HashMap::<_, _, RandomState>::from_iter([("", 0), (TileRules::PLAIN, 0)]),
+        );
+        let rule_numbers = tiles.iter().enumerate().map(|(number, tile)| {
+            let kind = *kinds.entry(&tile.kind).or_insert_with(|| {
+                rules.kinds.push(tile.kind.clone());
+                rules.kinds.len() as u32
+            });
+            rules.effects.extend(
+                (tile.effects != Effects::default()).then(|| (number, tile.effects.clone())),
+            );
+            (kind, rules.effects.len() as u32)
+        });
+        let rule_numbers = rule_numbers.collect();
         let far_symbols = tiles.iter().filter_map(|tile| match tile.far_end? {
             FarEnd::Symbol(symbol) => Some(symbol),
             FarEnd::Cell(_) => None,
@@ -158,6 +187,8 @@ impl<'a> Tiling<'a> {
             tiles,
             key_names,
             keys,
+            rules,
+            rule_numbers,
             // The portal itself, its far end, and one too many.
             far_symbols: drawing::find(drawing, far_symbols, 3),
             costs,
@@ -187,7 +218,8 @@ impl<'a> Tiling<'a> {
         if tile(setters.goal).and_then(|tile| tile.goal).unwrap_or(legend.is_goal) {
             self.marks.goals.push(cell);
         }
-        if setters.exits.or(setters.gives).or(setters.needs).or(setters.far_end).is_some() {
+        let Setters { exits, gives, needs, far_end, kind, effects: [a, b, c], .. } = setters;
+        if [exits, gives, needs, far_end, kind, a, b, c].iter().any(Option::is_some) {
             self.place_fixture(cell, setters)?;
         }
         Ok(())
@@ -203,6 +235,10 @@ impl<'a> Tiling<'a> {
                 .map(|tile| self.far_end(cell, tile as usize))
                 .transpose()?
                 .flatten(),
+            kind: setters.kind.map_or(0, |tile| self.rule_numbers[tile as usize].0),
+            effects: setters
+                .effects
+                .map(|tile| tile.map_or(0, |tile| self.rule_numbers[tile as usize].1)),
         };
         self.portals.extend(
             fixture.far_end.zip(setters.far_end).map(|(far_end, tile)| (far_end, cell, tile)),
@@ -261,7 +297,12 @@ impl<'a> Tiling<'a> {
             portals,
             key_cells: self.key_cells,
         };
-        Ok((self.costs, self.marks, (fixtures.kinds.len() > 1).then(|| Box::new(fixtures))))
+        Ok((
+            self.costs,
+            self.marks,
+            (fixtures.kinds.len() > 1).then(|| Box::new(fixtures)),
+            self.rules,
+        ))
     }
 }
 

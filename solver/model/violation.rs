@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Cell, MoveSet};
+use super::{Cell, Move, MoveSet};
 
 /// The rule that a move breaks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,12 +34,48 @@ pub enum Violation {
     FarEndCovered(Cell, Cell),
     /// The move enters the first cell, a portal, without all the keys of the second, its far end.
     FarEndLocked(Cell, Cell),
+    /// The walker has no action of that number.
+    NoSuchAction,
+    /// The action has only these directions.
+    NotInAction(MoveSet),
+    /// The action allows no such turn from this heading.
+    Turn(Move),
+    /// The action's need of this variable is not met. Variables count in the order of their names, and
+    /// `blocked` is 16.
+    ActionNeeds(u8),
+    /// The move would take this variable out of its range.
+    OutOfRange(u8),
+    /// The walker would cover this cell, whose need of this variable is not met.
+    CellNeeds(Cell, u8),
+    /// The action may not leave a cell of the kind that this one has.
+    LeavesWrongKind(Cell),
+    /// The action may not land on a cell of the kind that this one has.
+    LandsOnWrongKind(Cell),
+    /// The walker's body would cover this fixed wall.
+    BodyOnWall(Cell),
 }
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotInCycle(allowed) => write!(f, "is not among that tick's moves: {allowed}"),
+            Self::NoSuchAction => f.write_str("is made by no action that the walker has"),
+            Self::NotInAction(allowed) => write!(f, "is not among its action's moves: {allowed}"),
+            Self::Turn(heading) => {
+                write!(f, "is a turn that its action does not allow, with the heading {heading}")
+            }
+            Self::ActionNeeds(_) => f.write_str("does not meet its action's need of a variable"),
+            Self::OutOfRange(_) => f.write_str("goes past the range of a variable"),
+            Self::CellNeeds(cell, _) => {
+                write!(f, "covers the cell at {cell}, and does not meet its need of a variable")
+            }
+            Self::LeavesWrongKind(cell) => {
+                write!(f, "leaves the cell at {cell}, which is not of its action's on_kinds")
+            }
+            Self::LandsOnWrongKind(cell) => {
+                write!(f, "lands on the cell at {cell}, which is not of its action's onto_kinds")
+            }
+            Self::BodyOnWall(cell) => write!(f, "puts the walker's body on a fixed wall at {cell}"),
             Self::LeavesGrid => f.write_str("leaves the grid"),
             Self::FixedWall(cell) => write!(f, "ends on a fixed wall at {cell}"),
             Self::CutsCorner(cell) => write!(f, "cuts the corner of a fixed wall at {cell}"),

@@ -2,41 +2,64 @@
 
 use std::fmt;
 
-use super::route::solve_in;
+use super::route::{Detail, solve_in};
 use crate::solver::engines::{Replay, replay};
-use crate::solver::model::{Cell, Maze, Move, Violation};
+use crate::solver::model::{Cell, Keys, Maze, Move, Violation};
 use crate::solver::search::{Ends, Meter, Scratch, SolveError};
 
 pub(crate) fn check_route(
     maze: &Maze,
-    moves: &[Move],
+    (moves, actions): (&[Move], &[u32]),
     meter: &mut Meter,
 ) -> Result<RouteCheck, SolveError> {
     if maze.is_start_blocked() {
         return Ok(RouteCheck(Finding::StartBlocked(maze.start())));
     }
     let ends = Ends::of(maze, meter)?;
-    Ok(RouteCheck(match replay(maze, &ends, moves, meter)? {
-        Replay::Illegal { index, violation, from } => {
-            let missing = match violation {
-                Violation::Locked(door) | Violation::FarEndLocked(_, door) => {
-                    maze.map().fixture(door).needs & !from.keys
-                }
-                _ => 0,
+    Ok(RouteCheck(match replay(maze, &ends, (moves, actions), meter)? {
+        Replay::Illegal { index, violation, from } => Finding::Illegal {
+            index,
+            step: moves[index],
+            violation,
+            detail: detail(maze, violation, from.keys),
+        },
+        Replay::Legal { cost, end, has_ended: false, .. } => {
+            let why = match maze.is_goal(end.cell) {
+                false => "which is no goal",
+                true if !maze.has_goal_keys(end) => "a goal, without all of goal_keys",
+                true if !ends.contain(end) => "a goal that a moving wall covers later",
+                true => "a goal, with a heading or values that the goal does not take",
             };
-            let missing_keys = maze.map().key_names(missing).map(str::to_owned).collect();
-            Finding::Illegal { index, step: moves[index], violation, missing_keys }
-        }
-        Replay::Legal { cost, end, .. } if !ends.contain(end) => {
-            Finding::Incomplete { cost, end: end.cell, is_goal: maze.is_goal(end.cell) }
+            Finding::Incomplete { cost, end: end.cell, why }
         }
         Replay::Legal { cost, .. } => {
-            let best_cost = solve_in(maze, false, &mut Scratch::new(), meter)?
+            let best_cost = solve_in(maze, Detail::Cost, &mut Scratch::new(), meter)?
                 .cost()
                 .filter(|&best| best <= cost);
             Finding::Complete { cost, best_cost: best_cost.ok_or(SolveError::FailedReplay)? }
         }
     }))
+}
+
+/// The names that a violation leaves out.
+fn detail(maze: &Maze, violation: Violation, keys: Keys) -> String {
+    let quoted = |name: &str| format!("{:?}", name.chars().take(64).collect::<String>());
+    match (violation, maze.walker_rules()) {
+        (Violation::Locked(door) | Violation::FarEndLocked(_, door), _) => {
+            let missing: Vec<_> =
+                maze.map().key_names(maze.map().fixture(door).needs & !keys).map(quoted).collect();
+            format!(", without the key {}", missing.join(" and the key "))
+        }
+        (
+            Violation::ActionNeeds(number)
+            | Violation::OutOfRange(number)
+            | Violation::CellNeeds(_, number),
+            Some(walker),
+        ) => {
+            format!(", {}", quoted(walker.variable_name(number)))
+        }
+        _ => String::new(),
+    }
 }
 
 /// How good a given route is.
@@ -47,7 +70,7 @@ pub enum Verdict {
     Optimal,
     /// It ends on a goal, and some route is cheaper.
     Suboptimal,
-    /// It is legal, but does not end on a goal, or stops on one before it can be held.
+    /// It is legal, but does not end on a goal, or stops on one before the goal's conditions hold.
     Incomplete,
     /// It breaks a rule.
     Illegal,
@@ -60,8 +83,8 @@ pub struct RouteCheck(Finding);
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Finding {
     Complete { cost: u64, best_cost: u64 },
-    Incomplete { cost: u64, end: Cell, is_goal: bool },
-    Illegal { index: usize, step: Move, violation: Violation, missing_keys: Vec<String> },
+    Incomplete { cost: u64, end: Cell, why: &'static str },
+    Illegal { index: usize, step: Move, violation: Violation, detail: String },
     StartBlocked(Cell),
 }
 
@@ -111,25 +134,17 @@ impl fmt::Display for RouteCheck {
             Finding::Complete { cost, best_cost } => {
                 write!(f, "the route costs {cost}, and the best costs {best_cost}")
             }
-            Finding::Incomplete { cost, end, is_goal: true } => {
-                write!(
-                    f,
-                    "the route costs {cost} so far, and stops at {end}, a goal that a moving wall covers later"
-                )
+            Finding::Incomplete { cost, end, why } => {
+                write!(f, "the route costs {cost} so far, and stops at {end}, {why}")
             }
-            Finding::Incomplete { cost, end, .. } => {
-                write!(f, "the route costs {cost} so far, and stops at {end}, which is no goal")
-            }
-            Finding::Illegal { index, step, violation, ref missing_keys } => {
-                write!(f, "move {}, {step}, {violation}", index + 1)?;
-                for (number, name) in missing_keys.iter().enumerate() {
-                    let lead = if number == 0 { ", without the key" } else { " and the key" };
-                    write!(f, "{lead} {:?}", name.chars().take(64).collect::<String>())?;
-                }
-                Ok(())
+            Finding::Illegal { index, step, violation, ref detail } => {
+                write!(f, "move {}, {step}, {violation}{detail}", index + 1)
             }
             Finding::StartBlocked(start) => {
-                write!(f, "the start, at {start}, is blocked by a wall")
+                write!(
+                    f,
+                    "the start, at {start}, is blocked by a wall, or has no room for the walker"
+                )
             }
         }
     }

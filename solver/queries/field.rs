@@ -10,7 +10,8 @@ pub(crate) fn solve_field(
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Field, SolveError> {
-    if query.direction == FieldDirection::FromStart && query.maze.is_start_blocked() {
+    let is_hopeless = || query.maze.is_start_blocked() || query.maze.goal_keys().is_none();
+    if query.direction == FieldDirection::FromStart && is_hopeless() {
         return Ok(Field::default());
     }
     engines::field(query, with_moves, scratch, meter)

@@ -13,5 +13,5 @@ pub(crate) use self::field::solve_field;
 pub use self::nearest::Nearest;
 pub(crate) use self::nearest::nearest;
 pub use self::outcome::{NoRouteReason, Outcome, Route};
-pub(crate) use self::route::solve_in;
+pub(crate) use self::route::{Detail, solve_in};
 pub use self::solver::Solver;

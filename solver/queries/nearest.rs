@@ -2,7 +2,7 @@
 
 use super::field::solve_field;
 use super::outcome::{Outcome, Route};
-use super::route::solve_in;
+use super::route::{Detail, solve_in};
 use crate::solver::engines::Field;
 use crate::solver::model::{Area, Cell, FieldDirection, FieldQuery, Maze};
 use crate::solver::search::{Meter, Scratch, SolveError};
@@ -34,7 +34,7 @@ impl Nearest {
 
 pub(crate) fn nearest(
     maze: &Maze,
-    with_route: bool,
+    detail: Detail,
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Option<Nearest>, SolveError> {
@@ -44,11 +44,11 @@ pub(crate) fn nearest(
         nearest_entry(&solve_field(&query, false, scratch, meter)?, maze.goals(), meter)
     })?;
     let Some((cell, cost)) = found else { return Ok(None) };
-    if !with_route {
+    if detail == Detail::Cost {
         return Ok(Some(Nearest { cell, cost, route: None }));
     }
     query.maze.set_goals(vec![cell]);
-    match solve_in(&query.maze, true, scratch, meter)? {
+    match solve_in(&query.maze, detail, scratch, meter)? {
         Outcome::Solved { cost: paid, route } if paid == cost => {
             Ok(Some(Nearest { cell, cost, route }))
         }

@@ -40,7 +40,7 @@ impl Outcome {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NoRouteReason {
-    /// The start is a fixed wall, or under a moving wall at the start tick.
+    /// The start is a fixed wall, or under a moving wall at the start tick, or has no room for the body.
     StartBlocked,
     /// Every goal is a fixed wall.
     GoalBlocked,
@@ -53,15 +53,22 @@ pub enum NoRouteReason {
 pub struct Route {
     pub(super) start: Cell,
     pub(super) moves: Vec<Move>,
+    pub(super) actions: Vec<u32>,
     /// The cells that do not follow from their moves, by the move's index. Storing every cell
     /// would take nine times the memory.
     pub(super) landings: Vec<(usize, Cell)>,
 }
 
 impl Route {
-    /// The moves, in order. Empty where the start is a goal.
+    /// The directions of the moves, in order. Empty where the start is a goal.
     pub fn moves(&self) -> &[Move] {
         &self.moves
+    }
+
+    /// For each move, the number of its action among the [walker's](crate::Walker::action). Empty
+    /// where the walker has no actions of its own.
+    pub fn actions(&self) -> &[u32] {
+        &self.actions
     }
 
     /// The start, then the cell on which each move ends: for a portal, its far end.

@@ -5,10 +5,29 @@ use crate::solver::engines::{self, Found, Replay, replay};
 use crate::solver::model::Maze;
 use crate::solver::search::{Ends, Meter, Scratch, SolveError};
 
+/// How much of a route to find.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Cost,
+    Route,
+    FewestTurns,
+}
+
+impl Detail {
+    #[inline]
+    pub fn of(include_route: bool, fewest_turns: bool) -> Self {
+        match (include_route, fewest_turns) {
+            (_, true) => Self::FewestTurns,
+            (true, false) => Self::Route,
+            (false, false) => Self::Cost,
+        }
+    }
+}
+
 #[inline]
 pub(crate) fn solve_in(
     maze: &Maze,
-    with_route: bool,
+    detail: Detail,
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Outcome, SolveError> {
@@ -19,22 +38,29 @@ pub(crate) fn solve_in(
         return Ok(Outcome::NoRoute(NoRouteReason::GoalBlocked));
     }
     let ends = Ends::of(maze, meter)?;
-    let found = if ends.contain(maze.first_state()) {
-        Some(Found { cost: 0, moves: Vec::new() })
+    let found = if ends.contain(maze.first_state()) && maze.walk_from_free_start().may_end() {
+        Some(Found::new(0, Vec::new()))
+    } else if maze.goal_keys().is_some() {
+        engines::search(maze, detail != Detail::Cost, scratch, meter)?
     } else {
-        engines::search(maze, with_route, scratch, meter)?
+        None
     };
-    let Some(Found { cost, moves }) = found else {
-        return Ok(Outcome::NoRoute(NoRouteReason::Unreachable));
+    let Found { cost, moves, mut actions } = match (found, detail) {
+        (None, _) => return Ok(Outcome::NoRoute(NoRouteReason::Unreachable)),
+        (Some(found), Detail::Cost) => {
+            return Ok(Outcome::Solved { cost: found.cost, route: None });
+        }
+        (Some(found), Detail::Route) => found,
+        (Some(found), Detail::FewestTurns) => engines::straightest(maze, found, scratch, meter)?,
     };
-    if !with_route {
-        return Ok(Outcome::Solved { cost, route: None });
+    if maze.action_names().len() == 0 {
+        actions = Vec::new();
     }
-    match replay(maze, &ends, &moves, meter)? {
-        Replay::Legal { cost: paid, end, landings } if paid == cost && ends.contain(end) => {
+    match replay(maze, &ends, (&moves, &actions), meter)? {
+        Replay::Legal { cost: paid, has_ended: true, landings, .. } if paid == cost => {
             Ok(Outcome::Solved {
                 cost,
-                route: Some(Route { start: maze.start(), moves, landings }),
+                route: Some(Route { start: maze.start(), moves, actions, landings }),
             })
         }
         _ => Err(SolveError::FailedReplay),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Nearest, Outcome, RouteCheck, check_route, nearest, solve_field, solve_in};
+use super::{Detail, Nearest, Outcome, RouteCheck, check_route, nearest, solve_field, solve_in};
 use crate::solver::engines::Field;
 use crate::solver::model::{FieldQuery, Map, Maze, Move};
 use crate::solver::prepare::prepare;
@@ -15,6 +15,7 @@ use crate::solver::search::{Meter, Overseer, Scratch, SolveError};
 #[must_use]
 pub struct Solver {
     include_route: bool,
+    fewest_turns: bool,
     time_limit: Duration,
     memory_limit: usize,
     cancelled: Option<Arc<AtomicBool>>,
@@ -30,12 +31,25 @@ impl Solver {
     /// A solver that finds costs only, in at most 30 seconds and 1 GiB a maze.
     pub const fn new() -> Self {
         let time_limit = Duration::from_secs(30);
-        Self { include_route: false, time_limit, memory_limit: 1 << 30, cancelled: None }
+        Self {
+            include_route: false,
+            fewest_turns: false,
+            time_limit,
+            memory_limit: 1 << 30,
+            cancelled: None,
+        }
     }
 
     /// Whether to find a route as well as its cost. The cost alone is often much faster.
     pub fn include_route(mut self, include_route: bool) -> Self {
         self.include_route = include_route;
+        self
+    }
+
+    /// Whether to find, of the cheapest routes, one with the fewest changes of direction. Stays do not
+    /// count. It implies a route.
+    pub fn fewest_turns(mut self, fewest_turns: bool) -> Self {
+        self.fewest_turns = fewest_turns;
         self
     }
 
@@ -75,7 +89,7 @@ impl Solver {
     ///
     /// As for [`Self::solve`].
     pub fn solve_in(&self, maze: &Maze, scratch: &mut Scratch) -> Result<Outcome, SolveError> {
-        solve_in(maze, self.include_route, scratch, &mut Meter::new(&mut self.watchdog()))
+        solve_in(maze, self.detail(), scratch, &mut Meter::new(&mut self.watchdog()))
     }
 
     /// Judges `moves`, made from the start.
@@ -84,7 +98,22 @@ impl Solver {
     ///
     /// As for [`Self::solve`]. Only a legal route that ends on a goal needs a search.
     pub fn check_route(&self, maze: &Maze, moves: &[Move]) -> Result<RouteCheck, SolveError> {
-        check_route(maze, moves, &mut Meter::new(&mut self.watchdog()))
+        self.check_actions(maze, moves, &[])
+    }
+
+    /// The same for a [walker](crate::Walker) with actions. Each move is made by the action of that
+    /// number in `actions`, or past their end, by the first.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::check_route`].
+    pub fn check_actions(
+        &self,
+        maze: &Maze,
+        moves: &[Move],
+        actions: &[u32],
+    ) -> Result<RouteCheck, SolveError> {
+        check_route(maze, (moves, actions), &mut Meter::new(&mut self.watchdog()))
     }
 
     /// Finds the least cost of every cell. With [`Self::include_route`], a field to the goals also
@@ -118,9 +147,7 @@ impl Solver {
     ///
     /// As for [`Self::solve`].
     pub fn nearest(&self, maze: &Maze) -> Result<Option<Nearest>, SolveError> {
-        nearest(
-            maze,
-            self.include_route,
+        nearest(maze, self.detail(),
             &mut Scratch::new(),
             &mut Meter::new(&mut self.watchdog()),
         )
@@ -134,6 +161,10 @@ impl Solver {
     /// The limits of time and memory apply as to one search.
     pub fn prepare(&self, map: &Map) -> Result<Map, SolveError> {
         prepare(map, &mut Meter::new(&mut self.watchdog()))
+    }
+
+    fn detail(&self) -> Detail {
+        Detail::of(self.include_route, self.fewest_turns)
     }
 
     fn watchdog(&self) -> Watchdog<'_> {

@@ -325,6 +325,14 @@ impl<'a> CellGraph<'a> {
             * (cost(own, self.paid_cells[0]) + cost(other, self.paid_cells[1]))
     }
 
+    /// What the move from `place` in `direction` pays, if it is open. The graph must be forward.
+    #[inline(always)]
+    pub fn price_of(&self, place: u32, direction: u8) -> Option<u32> {
+        let next = place.wrapping_add(self.offsets[usize::from(direction)]);
+        (self.open[place as usize] >> direction & 1 == 1)
+            .then(|| self.price(place, next, direction))
+    }
+
     /// The least that a move of this graph pays.
     #[inline]
     pub fn least_price(&self) -> u64 {

@@ -31,10 +31,12 @@ impl<'a> Ends<'a> {
         self.maze
     }
 
-    /// Whether a route that comes to `state` has ended.
+    /// Whether a route that comes to `state` has ended, if its heading and values let it.
     #[inline(always)]
     pub fn contain(&self, state: State) -> bool {
-        self.maze.is_goal(state.cell) && (self.held_from.is_empty() || self.can_hold(state))
+        self.maze.is_goal(state.cell)
+            && self.maze.has_goal_keys(state)
+            && (self.held_from.is_empty() || self.can_hold(state))
     }
 
     fn can_hold(&self, state: State) -> bool {
@@ -49,8 +51,9 @@ impl<'a> Ends<'a> {
         self.held_from.iter().all(|&tick| tick <= self.maze.start_tick().into())
     }
 
-    /// No route ends before this tick. `None` where no goal can ever be held.
+    /// No route ends before this tick. `None` where none ever does.
     pub fn earliest(&self) -> Option<u64> {
+        self.maze.goal_keys()?;
         if self.held_from.is_empty() {
             return Some(0);
         }
@@ -70,5 +73,8 @@ pub(crate) fn first_tick_to_end_on(
     if !maze.hold_goal() {
         return Ok(0);
     }
-    Ok(maze.walls().leave_for_good(cell, &mut |work| meter.spend(work))?.0)
+    let mut body = maze.body().around(cell, maze.map().grid()).0.cells();
+    body.try_fold(0, |latest, cell| {
+        Ok(maze.walls().leave_for_good(cell, &mut |work| meter.spend(work))?.0.max(latest))
+    })
 }

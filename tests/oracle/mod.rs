@@ -4,12 +4,14 @@
 mod extras;
 mod naive;
 mod random;
+mod walker;
 
 use mazeway::{
     Area, CornerRule, CostRule, Edge, Maze, MazeBuilder, Move, MoveWeights, MovingWalls, Tile,
     TurnOrder,
 };
 pub use random::{Costs, Recipe};
+pub use walker::WalkerSpec;
 
 pub type Spot = (i64, i64);
 

@@ -8,7 +8,7 @@ use mazeway::{CornerRule, CostRule, Edge, Move, TurnOrder};
 
 use super::{Group, Spec, Special, Spot};
 
-fn delta(step: Move) -> Spot {
+pub(super) fn delta(step: Move) -> Spot {
     let name = format!("{step:?}");
     let along = |back, forth| i64::from(name.contains(forth)) - i64::from(name.contains(back));
     (along("Up", "Down"), along("Left", "Right"))
@@ -16,8 +16,8 @@ fn delta(step: Move) -> Spot {
 
 /// All that decides one tick's rules: its place in each cycle, and how far each group has drifted.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct World {
-    phase: usize,
+pub(super) struct World {
+    pub phase: usize,
     /// `None` for a group that is too far away ever to return.
     groups: Vec<Option<GroupState>>,
 }
@@ -85,23 +85,23 @@ impl Group {
 }
 
 /// One tick's rules.
-struct Frame {
-    world: World,
+pub(super) struct Frame {
+    pub world: World,
     /// Each group's drift, and the cells that it covers.
-    walls: Vec<(Spot, HashSet<Spot>)>,
+    pub walls: Vec<(Spot, HashSet<Spot>)>,
     next: Option<usize>,
 }
 
 /// The distinct worlds from the start tick on, found as they are needed.
-struct Film<'a> {
+pub(super) struct Film<'a> {
     spec: &'a Spec,
-    frames: Vec<Frame>,
+    pub frames: Vec<Frame>,
     known: HashMap<World, usize>,
     cycle: Vec<Vec<Spot>>,
 }
 
 impl<'a> Film<'a> {
-    fn new(spec: &'a Spec) -> Self {
+    pub fn new(spec: &'a Spec) -> Self {
         let cycle =
             spec.cycle.iter().map(|moves| moves.iter().copied().map(delta).collect()).collect();
         let mut film = Self { spec, frames: Vec::new(), known: HashMap::new(), cycle };
@@ -140,13 +140,13 @@ impl<'a> Film<'a> {
         })
     }
 
-    fn next(&mut self, frame: usize) -> usize {
+    pub fn next(&mut self, frame: usize) -> usize {
         let known = self.frames[frame].next;
         let next = known.unwrap_or_else(|| self.frame_of(self.after(&self.frames[frame].world)));
         *self.frames[frame].next.insert(next)
     }
 
-    fn is_covered(&self, frame: usize, spot: Spot) -> bool {
+    pub fn is_covered(&self, frame: usize, spot: Spot) -> bool {
         self.frames[frame].walls.iter().any(|(_, cells)| cells.contains(&spot))
     }
 
@@ -225,7 +225,7 @@ static ORDINARY: Special = Special {
 };
 
 impl Spec {
-    fn special(&self, spot: Spot) -> &Special {
+    pub(super) fn special(&self, spot: Spot) -> &Special {
         self.specials.iter().find(|special| special.spot == spot).unwrap_or(&ORDINARY)
     }
 

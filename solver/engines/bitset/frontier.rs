@@ -50,7 +50,7 @@ pub(super) fn step_back(
         if maze.map().contains(from)
             && was_reached(from)
             && (!doubtful.contains(step)
-                || maze.step(State { cell: from, tick, keys: 0 }, step).is_ok())
+                || maze.step(State { cell: from, tick, keys: 0, mode: 0 }, step).is_ok())
         {
             return Ok((step, from));
         }

@@ -151,5 +151,5 @@ fn run<F: Frontier>(
         frontier.trace(goal, &mut moves, meter)?;
     }
     let cost = (count as u64).checked_mul(maze.map().terrain().dearest.into());
-    Ok(Decision::Answered(Some(Found { cost: cost.ok_or(SolveError::SearchTooLarge)?, moves })))
+    Ok(Decision::Answered(Some(Found::new(cost.ok_or(SolveError::SearchTooLarge)?, moves))))
 }

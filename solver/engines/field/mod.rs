@@ -5,7 +5,8 @@ pub(super) mod still;
 pub(super) mod timed;
 
 pub use self::answer::Field;
-use crate::solver::model::{Features, FieldQuery};
+use super::walker::body;
+use crate::solver::model::{Features, FieldDirection, FieldQuery};
 use crate::solver::search::{CellGraph, Meter, Scratch, SolveError};
 
 /// The start, if it is needed, must be free.
@@ -16,6 +17,17 @@ pub(crate) fn field(
     meter: &mut Meter,
 ) -> Result<Field, SolveError> {
     let maze = &query.maze;
+    // Going backward, it does no harm that a portal's far end becomes a wall.
+    if body::is_alone(maze)
+        && (query.direction == FieldDirection::ToGoals || maze.features().are_within(body::HANDLES))
+    {
+        return field(
+            &FieldQuery { maze: body::without_body(maze, meter)?, ..*query },
+            with_moves,
+            scratch,
+            meter,
+        );
+    }
     // A query to the goals has refused every other rule.
     let is_still =
         maze.features().are_within(Features::STILL) && CellGraph::follows_cycle(maze.map());

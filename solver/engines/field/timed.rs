@@ -1,4 +1,4 @@
-//! Fields from the start, among moving walls or with keys.
+//! Fields from the start, among moving walls, or for a walker that carries something.
 //!
 //! The field without those is a floor under each entry. What a state pays above its cell's floor never
 //! falls along a route, as in Johnson's reweighting. The general search takes the states in bands of
@@ -13,7 +13,8 @@ use super::still;
 use crate::solver::engines::choice;
 use crate::solver::engines::general::{GeneralSearch, Progress};
 use crate::solver::engines::timed::safe_intervals;
-use crate::solver::model::{Area, Cell, Features, FieldQuery, Maze, NEVER, State, Timeline};
+use crate::solver::engines::walker::dense::DenseSearch;
+use crate::solver::model::{Area, Cell, Features, FieldQuery, Map, Maze, NEVER, State, Timeline};
 use crate::solver::search::{
     Heuristic, Meter, Next, Scratch, SolveError, UNREACHED, first_tick_to_end_on,
 };
@@ -58,8 +59,11 @@ struct Entries {
 
 impl Entries {
     #[inline(always)]
-    fn visit(&mut self, state: State, cost: u64) -> Option<Next> {
-        if cost <= self.max_cost && self.open_from[self.area.index(state.cell)] <= state.tick {
+    fn visit(&mut self, state: State, cost: u64, may_end: bool) -> Option<Next> {
+        if may_end
+            && cost <= self.max_cost
+            && self.open_from[self.area.index(state.cell)] <= state.tick
+        {
             self.enter(state.cell, Some(cost));
         }
         (cost <= self.max_cost).then_some(if self.lacking > 0 {
@@ -104,6 +108,16 @@ impl Entries {
     }
 }
 
+fn zero_on_free_cells(map: &Map, meter: &mut Meter) -> Result<Vec<u64>, SolveError> {
+    let mut floor = meter.filled(0, map.cell_count())?;
+    floor
+        .iter_mut()
+        .zip(map.costs().unwrap_or_default())
+        .filter(|cell| *cell.1 < 0)
+        .for_each(|cell| *cell.0 = UNREACHED);
+    Ok(floor)
+}
+
 pub fn field(
     query: &FieldQuery,
     scratch: &mut Scratch,
@@ -114,7 +128,7 @@ pub fn field(
         true => still::floor(query, scratch, meter)?,
         false => Field {
             area: Some(maze.map().grid()),
-            costs: meter.filled(0, maze.map().cell_count())?,
+            costs: zero_on_free_cells(maze.map(), meter)?,
             moves: Vec::new(),
         },
     };
@@ -139,13 +153,23 @@ pub fn field(
             false,
             excess,
             0..=NEVER,
-            |state, cost| entries.visit(state, cost),
+            |state, cost| entries.visit(state, cost, true),
             meter,
         )?;
         return Ok(Field { costs: entries.costs, ..floor });
     }
     let states =
         Timeline::of(maze).ticks_from(maze.start_tick()).saturating_mul(area.cell_count() as u64);
+    let by_modes = |meter: &mut Meter| {
+        let Some(search) = DenseSearch::new(maze, meter)? else { return Ok(false) };
+        let visit = |cell, cost, _| {
+            entries.visit(State { cell, ..maze.first_state() }, cost, true).unwrap_or(Next::Stop)
+        };
+        search.run((false, query.max_cost), |_| 0, visit, scratch.arrays(), meter).map(|_| true)
+    };
+    if meter.within(u64::MAX, by_modes)? == Some(true) {
+        return Ok(Field { costs: entries.costs, ..floor });
+    }
     let has_trips = maze.features().contain(Features::MOVING_WALLS) && states > FEW_STATES;
     let searched = meter.scoped(|meter| {
         let mut search = GeneralSearch::for_field(maze, excess, meter)?;
@@ -154,7 +178,7 @@ pub fn field(
             && let Progress::Paused = search.run(
                 excess,
                 meter.work().saturating_add(work),
-                |state, cost| entries.visit(state, cost),
+                |state, cost, may_end| entries.visit(state, cost, may_end),
                 meter,
             )?
         {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 
 use crate::solver::engines::grid_a_star::{NO_MOVE, onward_directions};
-use crate::solver::model::{Cell, FieldDirection, Fixtures, Keys, Maze, Move};
+use crate::solver::model::{Cell, FieldDirection, Fixtures, Keys, Maze, Move, State};
 use crate::solver::search::{
     Arrays, BestFirst, CellGraph, Fifo, LabelStore, Labels, Meter, Next, Queue, Scratch,
     SolveError, Successor, Trail,
@@ -38,11 +38,11 @@ pub(super) struct Legs<'a> {
     graph: CellGraph<'a>,
     with_route: bool,
     goals: Vec<u32>,
-    /// The keys that some door needs and the walker lacks at first, and those of them with many doors.
+    /// The keys that a door or the goal needs and the walker lacks at first, and those of them with many doors.
     wanted: Keys,
     wide: Keys,
     pub all: Vec<Leg>,
-    known: HashMap<(Cell, Keys), Range<usize>, RandomState>,
+    known: HashMap<(Cell, Keys, bool), Range<usize>, RandomState>,
     moves_backwards: Vec<Move>,
 }
 
@@ -65,7 +65,8 @@ impl<'a> Legs<'a> {
         }
         let with_more_doors_than =
             |count| doors.iter().rfold(0, |keys, &doors| keys << 1 | Keys::from(doors > count));
-        let wanted = with_more_doors_than(0) & !maze.first_state().keys;
+        let wanted =
+            (with_more_doors_than(0) | maze.goal_keys().unwrap_or(0)) & !maze.first_state().keys;
         Ok((givers <= MOST_GIVERS).then(|| Self {
             maze,
             graph,
@@ -88,8 +89,9 @@ impl<'a> Legs<'a> {
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<Range<usize>, SolveError> {
-        let shut = self.wide & !keys;
-        if let Some(known) = self.known.get(&(stop, shut)) {
+        let (shut, may_end) =
+            (self.wide & !keys, self.maze.has_goal_keys(State { keys, ..self.maze.first_state() }));
+        if let Some(known) = self.known.get(&(stop, shut, may_end)) {
             return Ok(known.clone());
         }
         let (first, traced) = (self.all.len(), self.moves_backwards.len());
@@ -99,15 +101,20 @@ impl<'a> Legs<'a> {
             meter.reserve(cells * size_of::<u64>())?;
             let labels = labels.begin(cells, (cells as u64 + 1) * most);
             if least == most {
-                return self.add_legs(stop, shut, BestFirst::new(labels, Fifo::default()), meter);
+                return self.add_legs(
+                    stop,
+                    (shut, may_end),
+                    BestFirst::new(labels, Fifo::default()),
+                    meter,
+                );
             }
             queue.reset(0, map.dearest_common_price().into(), true);
-            self.add_legs(stop, shut, BestFirst::new(labels, queue), meter)
+            self.add_legs(stop, (shut, may_end), BestFirst::new(labels, queue), meter)
         })?;
         meter.reserve(
             2 * (64 + size_of_val(&self.all[first..]) + self.moves_backwards.len() - traced),
         )?;
-        self.known.insert((stop, shut), first..self.all.len());
+        self.known.insert((stop, shut, may_end), first..self.all.len());
         Ok(first..self.all.len())
     }
 
@@ -124,11 +131,12 @@ impl<'a> Legs<'a> {
         Ok(moves)
     }
 
-    /// Searches from `stop` as far as the stops around it. Doors that need a `shut` key are walls.
+    /// Searches from `stop` as far as the stops around it. Doors that need a `shut` key are walls,
+    /// and goals are ordinary cells unless the walker `may_end` on them.
     fn add_legs(
         &mut self,
         stop: Cell,
-        shut: Keys,
+        (shut, may_end): (Keys, bool),
         mut search: BestFirst<Labels<&mut [u64]>, impl Queue>,
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
@@ -145,7 +153,10 @@ impl<'a> Legs<'a> {
             #[inline(always)]
             |search, here, _| {
                 // No stop beyond a goal can lead to a cheaper route.
-                if among_goals.contains(&here.node) && goals.binary_search(&here.node).is_ok() {
+                if may_end
+                    && among_goals.contains(&here.node)
+                    && goals.binary_search(&here.node).is_ok()
+                {
                     return Ok(Next::Stop);
                 }
                 graph.for_each_successor(

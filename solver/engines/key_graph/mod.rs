@@ -13,13 +13,14 @@ use foldhash::fast::RandomState;
 
 use self::legs::Legs;
 use super::decision::{Decision, Found};
-use crate::solver::model::{Cell, Features, Keys, Maze};
+use crate::solver::model::{Cell, Features, Keys, Maze, State};
 use crate::solver::search::{
     BestFirst, Heap, Labels, MOST_NODES, Meter, Next, Scratch, SolveError, StraightLine,
 };
 
 pub(super) const HANDLES: Features =
-    Features::of(&[Features::STILL, Features::KEYS]).without(Features::MOVE_CYCLE);
+    Features::of(&[Features::STILL, Features::KEYS, Features::GOAL_KEYS])
+        .without(Features::MOVE_CYCLE);
 /// A visit, its entry in the table, and room for both to grow.
 const BYTES_PER_VISIT: usize = 96;
 
@@ -51,7 +52,7 @@ pub(super) fn search(
     search.open(0, 0, 0, 0);
     let end = search.run(4, meter, |search, here, meter| {
         let Visit { cell, keys, .. } = visits[here.node as usize];
-        if maze.is_goal(cell) {
+        if maze.is_goal(cell) && maze.has_goal_keys(State { keys, ..start }) {
             return Ok(Next::Stop);
         } else if here.cost > Labels::DEAREST {
             return Err(SolveError::SearchTooLarge);
@@ -80,8 +81,5 @@ pub(super) fn search(
     let way = std::iter::successors(Some(end.node), |&node| Some(visits[node as usize].parent));
     let taken: Vec<usize> =
         way.take_while(|&node| node != 0).map(|node| visits[node as usize].leg).collect();
-    Ok(Decision::Answered(Some(Found {
-        cost: end.cost,
-        moves: legs.moves(taken.into_iter().rev(), meter)?,
-    })))
+    Ok(Decision::Answered(Some(Found::new(end.cost, legs.moves(taken.into_iter().rev(), meter)?))))
 }

@@ -79,7 +79,7 @@ fn cross(
         if with_route {
             moves = trace::in_sight(graph, start, goal, meter)?;
         }
-        return Ok(Some(Found { cost: straight, moves }));
+        return Ok(Some(Found::new(straight, moves)));
     }
     let arrays = scratch.arrays();
     let meeting = dispatch!(Level::new(), _ => climb::meet(crossing, arrays, meter))?;
@@ -87,5 +87,5 @@ fn cross(
     if with_route {
         moves = trace::through(crossing, (corner, meeting.cost), &arrays.parents, meter)?;
     }
-    Ok(Some(Found { cost: meeting.cost, moves }))
+    Ok(Some(Found::new(meeting.cost, moves)))
 }

@@ -137,7 +137,7 @@ pub(super) fn search_with(
     let found = sweeps.settle_all(meter).and_then(|()| {
         let Some(cost) = sweeps.best else { return Ok(None) };
         let moves = if with_route { trace::route(&mut sweeps, cost, meter)? } else { Vec::new() };
-        Ok(Some(Found { cost, moves }))
+        Ok(Some(Found::new(cost, moves)))
     });
     match found {
         Ok(found) => Ok(Decision::Answered(found)),

@@ -6,6 +6,7 @@ mod guidance;
 mod oracle;
 mod prepared;
 mod rules;
+mod walkers;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -95,7 +96,7 @@ fn compare(spec: &Spec, tally: &mut Tally) {
             let cells = route.cells().map(|cell| (cell.row.into(), cell.column.into())).collect();
             assert_eq!(spec.naive_walk(&moves).map(|walk| walk.2), Ok(cells), "{spec:?}");
         }
-        check("solver", with_route, outcome.cost().map(|cost| Found { cost, moves }).as_ref());
+        check("solver", with_route, outcome.cost().map(|cost| Found::new(cost, moves)).as_ref());
         if is_trivial {
             continue;
         }

@@ -424,7 +424,7 @@ fn fields_on_flat_arrays_agree_with_the_general_search() {
         for _ in 0..3 {
             let (maze, mut expected, mut overseer) = (&query.maze, BTreeMap::new(), Unlimited);
             let (meter, line) = (&mut Meter::new(&mut overseer), &mut NoHeuristic);
-            let visit = |state: State, cost| {
+            let visit = |state: State, cost, _| {
                 (cost <= query.max_cost && !maze.is_start_blocked()).then(|| {
                     expected.entry(state.cell).or_insert(cost);
                     Next::Continue

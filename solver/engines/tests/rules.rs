@@ -163,7 +163,7 @@ fn long_waits_are_leapt_over_exactly() {
         if !maze.is_start_blocked() {
             let decision =
                 bitset::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
-            let found = expected.map(|cost| Found { cost, moves: Vec::new() });
+            let found = expected.map(|cost| Found::new(cost, Vec::new()));
             assert_eq!(decision, Ok(Decision::Answered(found)), "{spec:?}");
             waited += usize::from(expected > Some(0));
         }

@@ -94,8 +94,8 @@ fn offender(
 /// The model has the last word on whether the route is legal.
 fn confirmed(maze: &Maze, found: Found, meter: &mut Meter) -> Result<Decision, SolveError> {
     let ends = Ends::of(maze, meter)?;
-    Ok(match replay(maze, &ends, &found.moves, meter)? {
-        Replay::Legal { cost, end, .. } if cost == found.cost && ends.contain(end) => {
+    Ok(match replay(maze, &ends, (&found.moves, &[]), meter)? {
+        Replay::Legal { cost, has_ended: true, .. } if cost == found.cost => {
             Decision::Answered(Some(found))
         }
         _ => Decision::Declined,

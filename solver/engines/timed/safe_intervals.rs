@@ -196,5 +196,5 @@ pub fn explore(
         moves[ticks as usize - 1] = Move::ALL[usize::from(step)];
         node = intervals.all[node as usize].parent;
     }
-    Ok(Some(Found { cost: end.cost * price, moves }))
+    Ok(Some(Found::new(end.cost * price, moves)))
 }

@@ -1,0 +1,50 @@
+//! A body alone is a smaller map: each cell on which it does not fit is a wall.
+
+use crate::solver::model::{Body, Features, Map, Maze};
+use crate::solver::search::{Meter, SolveError};
+
+/// With no portals, since a far end could become a wall.
+pub const HANDLES: Features = Features::of(&[Features::STILL, Features::WALKER])
+    .without(Features::of(&[Features::STANDING_WALLS, Features::PORTALS]));
+
+pub fn is_alone(maze: &Maze) -> bool {
+    maze.walker_rules().is_some_and(|walker| walker.first_field_of_state().is_none())
+}
+
+/// Row by row, whether `body` is in the grid and clear of fixed walls.
+pub fn fits(map: &Map, body: Body, meter: &mut Meter) -> Result<Vec<bool>, SolveError> {
+    let (columns, costs) = (map.columns() as usize, map.costs().unwrap_or_default());
+    let mut fits = meter.filled(false, map.cell_count())?;
+    meter.spend(map.cell_count() / 4)?;
+    // For each column, how many rows on end have room for the body's width, ending there.
+    let mut heights = meter.filled(0, columns)?;
+    for row in 0..map.rows() as usize {
+        let mut width = 0;
+        for (column, height) in heights.iter_mut().enumerate() {
+            width = if costs.get(row * columns + column).is_some_and(|&cost| cost < 0) {
+                0
+            } else {
+                width + 1
+            };
+            *height = if width > body.left + body.right { *height + 1 } else { 0 };
+            if *height > body.up + body.down {
+                fits[(row - body.down as usize) * columns + column - body.right as usize] = true;
+            }
+        }
+    }
+    Ok(fits)
+}
+
+/// The same trip for the usual walker, on the smaller map. The body must be [alone](is_alone).
+pub fn without_body(maze: &Maze, meter: &mut Meter) -> Result<Maze, SolveError> {
+    let (map, body) = (maze.map(), maze.body());
+    meter.reserve(
+        map.cell_count() * (size_of::<i32>() + 1) + map.fixtures().map_or(0, |all| all.bytes()),
+    )?;
+    let cost = |(place, fits): (usize, bool)| {
+        if fits { map.costs().map_or(1, |costs| costs[place]) } else { Maze::WALL }
+    };
+    Ok(maze.for_usual_walker_on(
+        map.with_costs(fits(map, body, meter)?.into_iter().enumerate().map(cost).collect()),
+    ))
+}

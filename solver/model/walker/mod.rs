@@ -1,0 +1,10 @@
+//! Walkers with a heading, variables, actions and a body.
+
+mod act;
+mod compile;
+mod description;
+
+pub(crate) use self::act::{Mode, Motion};
+pub(crate) use self::compile::WalkerRules;
+pub use self::description::{Action, Body, Need, Variable, Walker};
+pub(crate) use self::description::{Effects, TileRules, WalkerDraft};
