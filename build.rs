@@ -30,6 +30,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             // The server frames messages itself; `server/calls/mod.rs` says why.
             .build_server(false)
             .build_transport(cfg!(feature = "client"))
+            // Ordered, so that a message has one encoding.
+            .btree_map(".")
             // A new field or value must not break a Rust caller.
             .type_attribute(".", "#[non_exhaustive]")
             .compile_fds_with_config(compiler.file_descriptor_set(), config)?;

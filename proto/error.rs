@@ -140,6 +140,11 @@ impl From<TextError> for Error {
 
 impl From<MazeError> for Error {
     fn from(error: MazeError) -> Self {
-        Self::bad_field(error)
+        match error {
+            MazeError::WalkerTooLarge { .. } => {
+                Self::new(Reason::TooLarge, format!("maze.{error}"))
+            }
+            _ => Self::bad_field(error),
+        }
     }
 }

@@ -3,7 +3,9 @@
 use std::fmt::Arguments;
 
 use super::from_wire::moves_from_wire;
+use super::walker::converted;
 use super::{self as wire, Error, tile};
+use crate::solver::model::{Effects, WalkerDraft};
 use crate::solver::{
     Area, Cell, CornerRule, CostRule, Edge, Map, Maze, MazeBuilder, MoveWeights, MovingWalls, Tile,
     TurnOrder,
@@ -67,6 +69,10 @@ fn tile(number: usize, tile: wire::Tile) -> Result<Tile, Error> {
         gives_keys,
         needs_keys,
         portal,
+        kind,
+        needs,
+        sets,
+        adds,
     } = tile;
     let tile = Tile {
         symbols,
@@ -78,6 +84,8 @@ fn tile(number: usize, tile: wire::Tile) -> Result<Tile, Error> {
         gives_keys,
         needs_keys,
         far_end: None,
+        kind,
+        effects: Effects { needs: converted(needs), sets, adds },
     };
     Ok(match portal {
         None => tile,
@@ -124,6 +132,11 @@ impl wire::Maze {
             hold_goal,
             moving_walls: groups,
             turn_order,
+            walker,
+            start_heading,
+            goal_headings,
+            goal_keys,
+            goal_needs,
         } = self;
 
         let move_cycle = move_cycle.iter().enumerate().map(|(index, set)| {
@@ -169,6 +182,16 @@ impl wire::Maze {
                 builder.turn_order(TurnOrder::SimultaneousAllowSwap)
             }
         };
+        let start_heading: wire::Move = known(start_heading, format_args!("start_heading"))?;
+        builder = builder.walker_draft(WalkerDraft {
+            walker: walker.unwrap_or_default().try_into()?,
+            start_heading: (start_heading != wire::Move::Unspecified)
+                .then(|| start_heading.try_into())
+                .transpose()?,
+            goal_headings: moves_from_wire(&goal_headings, "maze.goal_headings")?,
+            goal_keys,
+            goal_needs: converted(goal_needs),
+        });
         Ok(if map_id.is_empty() { builder } else { builder.on(kept(&map_id)?) })
     }
 }

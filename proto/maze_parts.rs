@@ -27,6 +27,11 @@ impl Maze {
             hold_goal: _,
             moving_walls: _,
             turn_order: _,
+            walker: _,
+            start_heading: _,
+            goal_headings: _,
+            goal_keys: _,
+            goal_needs: _,
         } = self;
         Self {
             rows: take(rows),

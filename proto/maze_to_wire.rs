@@ -3,9 +3,11 @@
 //! A field that says what its absence would is left out, so that an older server can answer.
 
 use super::to_wire::numbers;
+use super::walker::converted;
 use super::{self as wire, tile};
+use crate::solver::model::{Effects, WalkerDraft};
 use crate::solver::{
-    CornerRule, CostRule, Edge, Map, Maze, MoveSet, MoveWeights, MovingWalls, TurnOrder,
+    CornerRule, CostRule, Edge, Map, Maze, MoveSet, MoveWeights, MovingWalls, TurnOrder, Walker,
 };
 
 impl From<MovingWalls> for wire::MovingWalls {
@@ -45,10 +47,13 @@ impl From<MoveWeights> for wire::MoveWeights {
     }
 }
 
-/// A tile for each kind of cell that has exits, keys or a portal.
+/// A tile for each kind of cell that has more than a cost.
 fn tiles(map: &Map) -> Vec<wire::Tile> {
     let Some(fixtures) = map.fixtures() else { return Vec::new() };
     let names = |keys| fixtures.names(keys).map(str::to_owned).collect();
+    let (rules, none) = (map.tile_rules(), Effects::default());
+    let effects =
+        |number: u32| number.checked_sub(1).map_or(&none, |index| &rules.effects[index as usize].1);
     let tiles = fixtures.kinds[1..].iter().map(|kind| wire::Tile {
         exits: if kind.exits == MoveSet::ALL_NINE {
             Vec::new()
@@ -58,6 +63,10 @@ fn tiles(map: &Map) -> Vec<wire::Tile> {
         gives_keys: names(kind.gives),
         needs_keys: names(kind.needs),
         portal: kind.far_end.map(|far_end| tile::Portal::LeadsTo(far_end.into())),
+        kind: if kind.kind == 0 { "" } else { rules.kind_name(kind.kind) }.to_owned(),
+        needs: converted(effects(kind.effects[0]).needs.clone()),
+        sets: effects(kind.effects[1]).sets.clone(),
+        adds: effects(kind.effects[2]).adds.clone(),
         ..wire::Tile::default()
     });
     let mut tiles: Vec<wire::Tile> = tiles.collect();
@@ -87,6 +96,8 @@ impl From<&Maze> for wire::Maze {
             CornerRule::AvoidFixedWalls => wire::CornerRule::AvoidFixedWalls,
             CornerRule::NoSqueeze => wire::CornerRule::NoSqueeze,
         };
+        let WalkerDraft { walker, start_heading, goal_headings, goal_keys, goal_needs } =
+            maze.walker_draft().cloned().unwrap_or_default();
         Self {
             rows: map.rows(),
             columns: map.columns(),
@@ -110,6 +121,11 @@ impl From<&Maze> for wire::Maze {
             hold_goal: maze.hold_goal(),
             moving_walls: maze.moving_walls().map(Into::into).collect(),
             turn_order: turn_order.into(),
+            walker: (walker != Walker::new()).then(|| walker.into()),
+            start_heading: start_heading.map_or(wire::Move::Unspecified, Into::into).into(),
+            goal_headings: numbers(goal_headings.iter()),
+            goal_keys,
+            goal_needs: converted(goal_needs),
         }
     }
 }

@@ -11,6 +11,7 @@ mod maze_to_wire;
 mod requests;
 pub(crate) mod tls;
 mod to_wire;
+mod walker;
 
 mod generated {
     #![allow(clippy::all, missing_docs)]
@@ -19,7 +20,7 @@ mod generated {
 
 pub use error::Reason;
 #[cfg(feature = "server")]
-pub(crate) use from_wire::moves_from_wire;
+pub(crate) use from_wire::{check_actions, moves_from_wire};
 pub use generated::*;
 #[cfg(feature = "server")]
 pub(crate) use to_wire::solve_response;

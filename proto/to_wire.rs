@@ -61,7 +61,7 @@ impl From<&Route> for wire::Route {
     fn from(route: &Route) -> Self {
         let mut cells = Vec::with_capacity(route.moves().len() + 1);
         cells.extend(route.cells().map(wire::Cell::from));
-        Self { moves: numbers(route.moves().iter().copied()), cells }
+        Self { moves: numbers(route.moves().iter().copied()), cells, actions: route.actions().to_vec() }
     }
 }
 
@@ -141,6 +141,7 @@ impl wire::SolveRequest {
         wire::CheckRouteRequest {
             input,
             moves: numbers(moves),
+            actions: Vec::new(),
             time_limit: self.time_limit,
             keep_map: self.keep_map,
         }

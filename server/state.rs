@@ -13,6 +13,7 @@ use super::memory::Share;
 use super::metrics::Metrics;
 use super::scratch::ScratchPool;
 use super::start_error::StartError;
+use crate::solver::queries::Detail;
 use crate::solver::search::Meter;
 use crate::{Maze, Outcome, Scratch, SolveError};
 
@@ -39,7 +40,7 @@ pub(crate) struct State {
     /// The work in hand gets `BUSY`.
     pub drained: CancellationToken,
     /// The solver. A test puts one here that panics.
-    pub solve: fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Outcome, SolveError>,
+    pub solve: fn(&Maze, Detail, &mut Scratch, &mut Meter) -> Result<Outcome, SolveError>,
 }
 
 impl State {

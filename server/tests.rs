@@ -12,9 +12,9 @@ use crate::proto::{Reason, SolveRequest};
 #[tokio::test]
 async fn a_panic_fails_one_maze() {
     let mut state = State::new(Limits::from_env().unwrap()).unwrap();
-    state.solve = |maze, with_route, scratch, meter| {
+    state.solve = |maze, detail, scratch, meter| {
         assert_ne!(maze.columns(), 3, "the planted bug");
-        crate::solver::queries::solve_in(maze, with_route, scratch, meter)
+        crate::solver::queries::solve_in(maze, detail, scratch, meter)
     };
     let service = Embedded::with(state);
     let client = Client::builder().pipe(move || service.connect()).build().unwrap();

@@ -32,6 +32,8 @@ const BYTES_PER_DRIFT: usize = 144;
 const BYTES_PER_TILE_CELL: usize = 224;
 const BYTES_PER_GROUP: usize = 1024;
 const BYTES_PER_TILE: usize = 1024;
+/// For an action, or an entry of a map, whose tree makes room for eleven.
+const BYTES_PER_WALKER_RULE: usize = 2048;
 /// For a list with no price of its own.
 const BYTES_PER_ENTRY: usize = 128;
 
@@ -185,6 +187,15 @@ impl<'a> Census<'a> {
             Field::TileExits => tally(&mut entry.exits, count_varints(value), BYTES_PER_MOVE),
             Field::TileGivesKeys => text + tally(&mut entry.gives_keys, 1, BYTES_PER_STRING),
             Field::TileNeedsKeys => text + tally(&mut entry.needs_keys, 1, BYTES_PER_STRING),
+            Field::WalkerVariables
+            | Field::WalkerActions
+            | Field::ActionNeeds
+            | Field::ActionSets
+            | Field::ActionAdds
+            | Field::TileNeeds
+            | Field::TileSets
+            | Field::TileAdds
+            | Field::MazeGoalNeeds => BYTES_PER_WALKER_RULE,
             _ => match (field.is_list, field.message) {
                 (true, Some(_)) => BYTES_PER_ENTRY,
                 (true, None) => BYTES_PER_ENTRY + value.len() * BYTES_PER_MOVE,

@@ -76,11 +76,16 @@ fn write_message(out: &mut String, message: &MessageDescriptor) -> fmt::Result {
 }
 
 fn table(message: &MessageDescriptor) -> String {
-    message.name().to_uppercase()
+    name(message).to_uppercase()
+}
+
+/// Such as `TileNeedsEntry`, for a message inside another.
+fn name(message: &MessageDescriptor) -> String {
+    message.full_name().trim_start_matches(message.package_name()).replace('.', "")
 }
 
 /// Such as `MazeMoveCycle`.
 fn variant(field: &FieldDescriptor) -> String {
     let (initial, rest) = field.json_name().split_at(1);
-    format!("{}{}{rest}", field.parent_message().name(), initial.to_uppercase())
+    format!("{}{}{rest}", name(field.parent_message()), initial.to_uppercase())
 }
