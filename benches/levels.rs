@@ -3,7 +3,6 @@
 //!
 //! `cargo bench --bench levels [-- PART OF A NAME]`
 
-#[allow(dead_code, reason = "only its random numbers are used here")]
 #[allow(dead_code, unused_imports, reason = "each benchmark uses a part")]
 #[path = "support/mod.rs"]
 mod support;

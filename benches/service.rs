@@ -5,7 +5,6 @@
 //! Without files of the Moving AI benchmarks, `scenarios` generates its maps.
 
 #[allow(dead_code)]
-#[allow(dead_code)]
 #[path = "maps/moving_ai.rs"]
 mod moving_ai;
 #[allow(dead_code)]

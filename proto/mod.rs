@@ -20,7 +20,7 @@ mod generated {
 
 pub use error::Reason;
 #[cfg(feature = "server")]
-pub(crate) use from_wire::{check_actions, moves_from_wire};
+pub(crate) use from_wire::moves_from_wire;
 pub use generated::*;
 #[cfg(feature = "server")]
 pub(crate) use to_wire::solve_response;

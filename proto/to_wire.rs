@@ -61,7 +61,11 @@ impl From<&Route> for wire::Route {
     fn from(route: &Route) -> Self {
         let mut cells = Vec::with_capacity(route.moves().len() + 1);
         cells.extend(route.cells().map(wire::Cell::from));
-        Self { moves: numbers(route.moves().iter().copied()), cells, actions: route.actions().to_vec() }
+        Self {
+            moves: numbers(route.moves().iter().copied()),
+            cells,
+            actions: route.actions().to_vec(),
+        }
     }
 }
 

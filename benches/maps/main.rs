@@ -11,6 +11,7 @@ mod noisy;
 mod race;
 mod trips;
 mod tuned;
+mod walkers;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -44,13 +45,15 @@ fn main() {
         true => Scenario::generated(),
         false => files.iter().map(|file| Scenario::read(file)).collect(),
     };
-    let tables: [(&str, &dyn Fn()); 9] = [
+    let tables: [(&str, &dyn Fn()); 11] = [
         ("lengths", &|| trips::check_lengths(&scenarios)),
         ("the peer", &|| trips::peers(&scenarios, count)),
         ("eight moves", &|| trips::table::<true, false>(&scenarios, count, 0)),
         ("four moves", &|| trips::table::<false, false>(&scenarios, count, 0)),
         ("smooth costs", &|| trips::table::<false, true>(&scenarios, count, 0)),
         ("50 standing walls", &|| trips::table::<true, false>(&scenarios, count, 50)),
+        ("fewest turns", &|| trips::fewest_turns(&scenarios, count)),
+        ("walkers", &|| walkers::table(&scenarios)),
         ("noisy costs", &noisy::table),
         ("whole fields", &fields::whole),
         ("small questions", &fields::small_questions),

@@ -157,6 +157,33 @@ pub fn table<const EIGHT: bool, const VARIED: bool>(
     });
 }
 
+/// A route with the fewest turns, against the tuned A* finding any cheapest route, with eight moves.
+pub fn fewest_turns(scenarios: &[Scenario], count: usize) {
+    report(scenarios, ["prepared", "unprepared"], |scenario| {
+        let (trips, plain) = (&scenario.sample(count), map_of(&scenario.grid, true));
+        let (prepared, mut peer) =
+            (Solver::new().prepare(&plain).unwrap(), Octile::new(&scenario.grid));
+        let mut theirs = move |trip: &Trip| peer.route(trip.start, trip.goal).map(|route| route.0);
+        let mut contenders: Vec<Contender<Vec<Option<u64>>>> =
+            vec![Box::new(move || trips.iter().map(&mut theirs).collect())];
+        for map in [&prepared, &plain] {
+            let (solver, mut scratch) = (Solver::new().fewest_turns(true), Scratch::new());
+            let mut ours = move |trip: &Trip| {
+                let maze = map.trip().start(trip.start).goal(trip.goal).build().unwrap();
+                solver.solve_in(&maze, &mut scratch).unwrap().cost()
+            };
+            contenders.push(Box::new(move || trips.iter().map(&mut ours).collect()));
+        }
+        let costs: Vec<_> = contenders.iter_mut().map(|contender| contender()).collect();
+        assert!(costs.iter().all(|each| *each == costs[0]), "{}: costs differ", scenario.name);
+        let times = race(contenders);
+        (
+            [times[0] / times[1], times[0] / times[2]],
+            format!("A* {}", show(times[0] / count as f64)),
+        )
+    });
+}
+
 /// The tuned A* against that of `pathfinding`, with eight moves, on a tenth of the trips.
 pub fn peers(scenarios: &[Scenario], count: usize) {
     report(scenarios, ["tuned A*"], |scenario| {

@@ -3,7 +3,9 @@
 mod hint;
 mod obstacle;
 mod relaxation;
+mod straighten;
 mod why_not;
 
 pub use self::hint::{Hint, hint};
+pub use self::straighten::straighten;
 pub use self::why_not::{WhyNot, why_not};

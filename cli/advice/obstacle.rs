@@ -58,6 +58,10 @@ pub async fn find(
     if enough.contains(&Rule::HoldGoal) {
         enough.retain(|rule| *rule != Rule::MovingWalls);
     }
+    // A free step gets round nearly anything, so it says least.
+    if enough.len() > 1 {
+        enough.retain(|rule| *rule != Rule::Actions);
+    }
     if !enough.is_empty() {
         return Obstacle::AnyOf(enough);
     }

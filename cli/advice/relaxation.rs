@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mazeway::{MoveSet, proto};
+use mazeway::{Body, MoveSet, proto};
 
 use crate::input::Level;
 
@@ -19,6 +19,14 @@ pub enum Rule {
     /// The other groups.
     MovingWalls,
     Portals,
+    /// The room that the walker takes up, beyond its own cell.
+    Body,
+    /// The range of one variable, and what is needed of it.
+    Variable(String),
+    /// What the walker's actions ask, and their shapes.
+    Actions,
+    /// The headings, the keys and the needs with which a route ends.
+    GoalConditions,
 }
 
 /// Those that `level` has.
@@ -30,7 +38,16 @@ pub fn rules(level: &Level) -> Vec<Rule> {
     let keys = needed.into_iter().filter(|&name| maze.keys_held().all(|held| held != name));
     let groups = || level.message.moving_walls.iter().map(|walls| rule_of(walls, level));
     let has_moving_walls = groups().any(|rule| rule == Rule::MovingWalls);
+    let walker = level.message.walker.clone().unwrap_or_default();
+    let has_body =
+        maze.body() != Body::default() || walker.actions.iter().any(|action| action.body.is_some());
+    let has_conditions = !(level.message.goal_headings.is_empty()
+        && level.message.goal_keys.is_empty()
+        && level.message.goal_needs.is_empty());
     let others = [
+        (Rule::Actions, !walker.actions.is_empty()),
+        (Rule::Body, has_body),
+        (Rule::GoalConditions, has_conditions),
         (Rule::OneWayCells, tiled().any(|cell| map.exits(cell) != MoveSet::ALL_NINE)),
         (
             Rule::MoveCycle,
@@ -42,7 +59,10 @@ pub fn rules(level: &Level) -> Vec<Rule> {
         (Rule::Portals, tiled().any(|cell| map.portal(cell).is_some())),
     ];
     let others = others.into_iter().filter_map(|(rule, is_there)| is_there.then_some(rule));
-    keys.map(|name| Rule::Key(name.to_owned())).chain(others).collect()
+    keys.map(|name| Rule::Key(name.to_owned()))
+        .chain(walker.variables.into_keys().map(Rule::Variable))
+        .chain(others)
+        .collect()
 }
 
 fn rule_of(walls: &proto::MovingWalls, level: &Level) -> Rule {
@@ -82,7 +102,37 @@ pub fn without(level: &Level, lifted: &[Rule]) -> proto::Maze {
                 maze.tiles.extend((!floor.symbols.is_empty()).then_some(floor));
             }
             Rule::Portals => maze.tiles.iter_mut().for_each(|tile| tile.portal = None),
+            Rule::Body => {
+                let walker = maze.walker.get_or_insert_default();
+                walker.body = None;
+                walker.actions.iter_mut().for_each(|action| action.body = None);
+            }
+            Rule::Variable(name) => forget(&mut maze, name),
+            Rule::Actions => {
+                maze.walker.get_or_insert_default().actions.push(proto::Action::default())
+            }
+            Rule::GoalConditions => {
+                maze.goal_headings.clear();
+                maze.goal_keys.clear();
+                maze.goal_needs.clear();
+            }
         }
     }
     maze
+}
+
+/// Takes the variable of this `name` out of `maze`, with all that is said of it.
+fn forget(maze: &mut proto::Maze, name: &str) {
+    let walker = maze.walker.get_or_insert_default();
+    walker.variables.remove(name);
+    maze.goal_needs.remove(name);
+    let of_actions =
+        walker.actions.iter_mut().map(|each| (&mut each.needs, &mut each.sets, &mut each.adds));
+    let of_tiles =
+        maze.tiles.iter_mut().map(|each| (&mut each.needs, &mut each.sets, &mut each.adds));
+    for (needs, sets, adds) in of_actions.chain(of_tiles) {
+        needs.remove(name);
+        sets.remove(name);
+        adds.remove(name);
+    }
 }

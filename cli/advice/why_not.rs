@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use mazeway::client::{Client, ClientError};
 use mazeway::proto::{self, FieldDirection, NoRouteReason, SolveRequest, SolveResponse};
-use mazeway::{Cell, Maze};
+use mazeway::{Body, Cell, Maze};
 
 use super::obstacle::{self, Obstacle};
 use super::relaxation::{self, Rule};
@@ -63,7 +63,7 @@ pub async fn why_not(
     };
 
     // A cell is reached even if it cannot be held.
-    let field = request(&[Rule::HoldGoal]).field(FieldDirection::FromStart);
+    let field = request(&[Rule::HoldGoal, Rule::GoalConditions]).field(FieldDirection::FromStart);
     let (reach, unshaded) = match client.solve_field(field).await {
         Ok(field) => (Some(Costs::new(field)), None),
         Err(error) => (None, Some(failed("What can be reached is not known", Some(error)))),
@@ -126,6 +126,9 @@ fn blocked_start(maze: &Maze) -> String {
     let start = maze.start();
     match maze.cost(start) {
         None => format!("The start, at {start}, is a fixed wall."),
+        Some(_) if maze.body() != Body::default() => {
+            format!("The walker's body has no room on the start, at {start}.")
+        }
         Some(_) => {
             format!("A moving wall covers the start, at {start}, at tick {}.", maze.start_tick())
         }
@@ -141,6 +144,14 @@ fn clause(rule: &Rule, level: &Level, reach: Option<&Costs>) -> String {
                 quoted(name),
                 key_fate(name, level, reach)
             );
+        }
+        Rule::Variable(name) => {
+            return format!("the variable {} runs out, or is never what is needed", quoted(name));
+        }
+        Rule::Body => "the walker's body is too wide for the way",
+        Rule::Actions => "the walker's actions do not make the moves that are needed",
+        Rule::GoalConditions => {
+            "a goal can be reached, but not with the headings, keys or values that it needs"
         }
         Rule::OneWayCells => "one-way cells bar the way",
         Rule::MoveCycle => "the move cycle does not allow the moves that are needed",

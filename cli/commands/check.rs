@@ -13,6 +13,7 @@ use crate::advice::{self, Hint};
 use crate::connect::ServerFlags;
 use crate::exit::{CommandError, Exit};
 use crate::flow::RequestOptions;
+use crate::input::moves::{self, TypedMove};
 use crate::input::{self, Loader, MazeFlags};
 use crate::output::{Screen, json, printable};
 use crate::unit::Number;
@@ -30,7 +31,7 @@ Examples:
 pub struct Flags {
     /// A file that holds one maze, or - for standard input
     maze: Option<PathBuf>,
-    /// The moves, by name or initials, between spaces or commas
+    /// The moves, by name or initials, between spaces or commas; R:1 is by the walker's action 1
     #[arg(long, num_args = 0.., value_name = "MOVE", required_unless_present_any = ["moves_file", "hint"])]
     moves: Option<Vec<String>>,
     /// Read the moves from a file instead
@@ -72,32 +73,39 @@ struct VerdictObject<'a> {
 struct HintObject {
     next_move: Option<&'static str>,
     cost_left: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_action: Option<u32>,
 }
 
 impl From<&Hint> for HintObject {
     fn from(hint: &Hint) -> Self {
         match *hint {
-            Hint::Next { step, cost_left } => Self {
+            Hint::Next { step, action, cost_left } => Self {
+                next_action: action,
                 next_move: Some(proto::Move::from(step).as_str_name()),
                 cost_left: Some(cost_left),
             },
-            Hint::Lost => Self { next_move: None, cost_left: None },
+            Hint::Lost => Self { next_move: None, cost_left: None, next_action: None },
         }
     }
 }
 
 pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandError> {
     let file = maze_file(&mut flags)?;
-    let moves = moves(&flags)?;
+    let typed = typed_moves(&flags)?;
     let client = flags.server.connect()?;
     let (about, request) = Loader::new(flags.input, &client)?.read_one(&file)?;
     let (origin, unit) = (&about.origin, about.unit());
     let options =
         RequestOptions { time_limit: flags.server.time_limit, ..RequestOptions::default() };
     let request = options.apply(request);
+    let actions = moves::actions(&request, &typed)?;
+    let moves: Vec<Move> = typed.iter().map(|step| step.0).collect();
     let for_hint = flags.hint.then(|| request.clone());
+    let mut request = request.checking(moves.iter().copied());
+    request.actions.clone_from(&actions);
     let response = client
-        .check_route(request.checking(moves.iter().copied()))
+        .check_route(request)
         .await
         .map_err(|error| CommandError::from_call(origin, error))?;
     screen.say_how_read(&about)?;
@@ -108,7 +116,7 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
     }
     let mut hint = None;
     if let Some(request) = for_hint.filter(|_| verdict == Verdict::Incomplete) {
-        hint = Some(advice::hint(&client, request, &moves).await);
+        hint = Some(advice::hint(&client, request, &moves, &actions).await);
     }
     // The verdict stands even if the hint fails.
     let found = hint.as_ref().and_then(|hint| hint.as_ref().ok());
@@ -139,7 +147,7 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
 /// `--moves` takes every word after it, so a file that was named last is among them.
 fn maze_file(flags: &mut Flags) -> Result<PathBuf, CommandError> {
     let is_file = |word: &mut String| {
-        Path::new(word).is_file() || move_words(word).any(|word| word.parse::<Move>().is_err())
+        Path::new(word).is_file() || moves::words(word).any(|word| moves::parse_word(word).is_err())
     };
     let last = || Some(flags.moves.as_mut()?.pop_if(is_file)?.into());
     let missing =
@@ -147,26 +155,11 @@ fn maze_file(flags: &mut Flags) -> Result<PathBuf, CommandError> {
     flags.maze.take().or_else(last).ok_or_else(missing)
 }
 
-/// Brackets and quotes part them too, so that the list of `--output json` can be pasted.
-fn move_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| character.is_whitespace() || ",;[]\"".contains(character))
-        .filter(|word| !word.is_empty())
-}
-
-fn moves(flags: &Flags) -> Result<Vec<Move>, CommandError> {
-    let text = match &flags.moves_file {
+fn typed_moves(flags: &Flags) -> Result<Vec<TypedMove>, CommandError> {
+    moves::parse(&match &flags.moves_file {
         Some(path) => {
             input::read_text(path).map_err(|error| CommandError::about(path.display(), error))?
         }
         None => flags.moves.as_deref().unwrap_or_default().join(" "),
-    };
-    let parse = |(index, word): (usize, &str)| {
-        word.parse().map_err(|error| {
-            CommandError::about(
-                format_args!("move {}", index + 1),
-                format_args!("{error}, between spaces or commas"),
-            )
-        })
-    };
-    move_words(&text).enumerate().map(parse).collect()
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::advice;
 use crate::connect::ServerFlags;
 use crate::exit::CommandError;
 use crate::flow::RequestOptions;
@@ -23,6 +24,9 @@ pub struct Flags {
     /// The SVG file to write [default: standard output]
     #[arg(short, long, value_name = "FILE.svg")]
     out: Option<PathBuf>,
+    /// Draw a route with the fewest changes of direction, even where that takes long
+    #[arg(long)]
+    fewest_turns: bool,
     #[command(flatten)]
     input: MazeFlags,
     #[command(flatten)]
@@ -36,14 +40,16 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     let origin = &about.origin;
     let options = RequestOptions {
         wants_route: true,
+        wants_fewest_turns: flags.fewest_turns,
         time_limit: flags.server.time_limit,
         ..RequestOptions::default()
     };
     let (id, request) = (request.id.clone(), options.apply(request));
-    let response = client
+    let mut response = client
         .solve(request.clone())
         .await
         .map_err(|error| CommandError::from_call(origin, error))?;
+    advice::straighten(&client, &request, &mut response).await;
     let scene = Scene::of_trip(&client, request, &response, about.unit())
         .await
         .map_err(|error| CommandError::about(origin, error))?;

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
+use crate::advice;
 use crate::connect::ServerFlags;
 use crate::exit::CommandError;
 use crate::flow::{Flow, RequestOptions};
 use crate::input::{BatchFlags, Loader};
-use crate::output::{Screen, counted, json, picture, table};
+use crate::output::{Screen, counted, json, picture, story, table};
 
 /// Solve mazes from files, folders or standard input
 #[derive(Debug, clap::Args)]
@@ -33,6 +34,9 @@ pub struct Flags {
     /// Print a cheapest route with each cost
     #[arg(long)]
     route: bool,
+    /// Print a cheapest route with the fewest changes of direction
+    #[arg(long)]
+    fewest_turns: bool,
     /// Draw each maze and its route, or say why it has none
     #[arg(long)]
     show: bool,
@@ -72,7 +76,9 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
     let options = RequestOptions {
         wants_route: (flags.route || flags.show) && prints_more_than_costs,
         wants_nearest: flags.nearest && prints_more_than_costs,
-        keeps_request: flags.show,
+        wants_fewest_turns: flags.fewest_turns && prints_more_than_costs,
+        keeps_request: (flags.show || flags.route || flags.fewest_turns)
+            && flags.output == Output::Table,
         time_limit: flags.server.time_limit,
     };
     let client = flags.server.connect()?;
@@ -80,7 +86,10 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
     let mut flow = Flow::start(&client, loader, flags.paths, options);
 
     let (mut solved, mut errors, mut only_format) = (0, 0, None);
-    while let Some((case, result)) = flow.next(screen).await? {
+    while let Some((case, mut result)) = flow.next(screen).await? {
+        if let (Some(request), Ok(response)) = (&case.request, &mut result) {
+            advice::straighten(&client, request, response).await;
+        }
         only_format = case.format.clone().filter(|_| flow.mazes() == 1 && result.is_ok());
         match flags.output {
             Output::Table => {
@@ -100,7 +109,11 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
             Ok(response) => {
                 solved += u64::from(response.cost.is_some());
                 let unit = case.unit();
-                if let Some(request) = case.request {
+                let Some(request) = case.request else { continue };
+                for line in story(&request, &response) {
+                    writeln!(screen.out(), "    {line}")?;
+                }
+                if flags.show {
                     if let Some(format) = case.format {
                         writeln!(screen.out(), "  read as {format}")?;
                     }

@@ -8,6 +8,7 @@ use mazeway::proto::SolveRequest;
 pub struct RequestOptions {
     pub wants_route: bool,
     pub wants_nearest: bool,
+    pub wants_fewest_turns: bool,
     /// Whether a [`Case`](super::Case) keeps its request.
     pub keeps_request: bool,
     pub time_limit: Option<Duration>,
@@ -16,6 +17,7 @@ pub struct RequestOptions {
 impl RequestOptions {
     pub fn apply(self, mut request: SolveRequest) -> SolveRequest {
         request.include_route |= self.wants_route;
+        request.fewest_turns |= self.wants_fewest_turns;
         request.or_nearest |= self.wants_nearest;
         request.time_limit =
             self.time_limit.and_then(|limit| limit.try_into().ok()).or(request.time_limit);

@@ -91,6 +91,7 @@ fn open_with_magic(path: &Path) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
 impl Loader {
     pub(super) fn read_file(&self, path: &Path, take: Take) -> ControlFlow<()> {
         let origin = Origin::whole(path);
+        let take: Take = &mut |entry| take(self.walker.apply(entry));
         self.read_mazes(&origin, take).unwrap_or_else(|error| take(Entry::new(origin, Err(error))))
     }
 

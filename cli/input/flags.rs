@@ -7,6 +7,7 @@ use mazeway::{Cell, proto};
 use super::entry::unreadable;
 use super::grid::Point;
 use super::prices::Moves;
+use super::walker_flags::WalkerFlags;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Maze")]
@@ -25,6 +26,8 @@ pub struct MazeFlags {
     pub goals: Vec<Cell>,
     #[command(flatten)]
     pub grid: GridFlags,
+    #[command(flatten)]
+    pub walker: WalkerFlags,
 }
 
 #[derive(Debug, Clone, clap::Args)]

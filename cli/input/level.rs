@@ -14,7 +14,7 @@ pub struct Level {
 
 impl Level {
     pub fn of(request: SolveRequest) -> Result<Self, proto::Error> {
-        let message = message(request)?;
+        let message = message(request.input)?;
         Ok(Self { maze: message.clone().try_into()?, message })
     }
 
@@ -23,7 +23,7 @@ impl Level {
         request: SolveRequest,
         direction: FieldDirection,
     ) -> Result<Self, proto::Error> {
-        let message = message(request)?;
+        let message = message(request.input)?;
         let builder = MazeBuilder::try_from(message.clone())?;
         let builder = match direction {
             FieldDirection::ToGoals => builder.start((0, 0)),
@@ -40,8 +40,8 @@ impl Level {
     }
 }
 
-fn message(request: SolveRequest) -> Result<proto::Maze, proto::Error> {
-    let text = match request.input {
+pub(super) fn message(input: Option<Input>) -> Result<proto::Maze, proto::Error> {
+    let text = match input {
         Some(Input::Maze(maze)) => return Ok(maze),
         Some(Input::Text(text)) => text,
         _ => return Err(proto::Error::new(Reason::BadMaze, "the request holds no maze")),

@@ -10,6 +10,7 @@ mod grid;
 mod json;
 mod level;
 mod limit;
+pub mod moves;
 mod moving_ai;
 mod open;
 mod pairing;
@@ -20,6 +21,7 @@ mod rules;
 mod scenario;
 mod sniff;
 mod walk;
+mod walker_flags;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -42,6 +44,7 @@ pub use self::pairing::Pairing;
 pub use self::reading::Reading;
 pub use self::scenario::ScenarioTrip;
 pub use self::walk::total_bytes;
+use self::walker_flags::WalkerFlags;
 use crate::exit::CommandError;
 use crate::output::counted;
 
@@ -66,6 +69,7 @@ pub struct Loader {
     start: Option<Cell>,
     goals: Vec<Cell>,
     grid: GridFlags,
+    walker: WalkerFlags,
     map: Option<PathBuf>,
     is_strict: bool,
     needs: Needs,
@@ -75,7 +79,7 @@ pub struct Loader {
 impl Loader {
     /// `client` is asked for its server's limit, if a maze is large.
     pub fn new(flags: MazeFlags, client: &Client) -> Result<Self, CommandError> {
-        let (MazeFlags { format, rules, start, goals, grid }, limit) =
+        let (MazeFlags { format, rules, start, goals, grid, walker }, limit) =
             (flags, SizeLimit::new(client));
         if rules.is_some()
             && matches!(format, Some(FileFormat::Impact | FileFormat::Falling | FileFormat::Json))
@@ -92,7 +96,18 @@ impl Loader {
             }
         });
         let (rules, needs) = (rules.transpose()?, Needs::StartAndGoal);
-        Ok(Self { format, rules, start, goals, grid, map: None, is_strict: false, needs, limit })
+        Ok(Self {
+            format,
+            rules,
+            start,
+            goals,
+            grid,
+            walker,
+            map: None,
+            is_strict: false,
+            needs,
+            limit,
+        })
     }
 
     pub fn for_batch(flags: BatchFlags, client: &Client) -> Result<Self, CommandError> {

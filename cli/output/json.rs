@@ -38,6 +38,7 @@ struct RouteObject {
     moves: Vec<&'static str>,
     cells: Vec<CellObject>,
     points: Option<Vec<PointObject>>,
+    actions: Option<Vec<u32>>,
 }
 
 #[derive(Serialize)]
@@ -75,6 +76,7 @@ impl RouteObject {
             moves: route.moves().map(|step| step.as_str_name()).collect(),
             cells: route.cells.iter().map(Into::into).collect(),
             points: frame.map(|frame| route.cells.iter().map(|cell| point(frame, cell)).collect()),
+            actions: (!route.actions.is_empty()).then(|| route.actions.clone()),
         }
     }
 }

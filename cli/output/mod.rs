@@ -7,10 +7,12 @@ pub mod json;
 mod out_file;
 pub mod picture;
 mod screen;
+mod story;
 pub mod table;
 mod text;
 
 pub use self::costs::Costs;
 pub use self::out_file::OutFile;
 pub use self::screen::Screen;
+pub use self::story::story;
 pub use self::text::{counted, printable, quoted};

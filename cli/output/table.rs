@@ -56,9 +56,15 @@ pub fn row(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result<()
     }
 }
 
-/// As `mazeway check --moves` takes it.
+/// As `mazeway check --moves` takes it. A walker's own actions go by their numbers.
 pub fn route_in_initials(route: &proto::Route) -> String {
-    let initials = route.moves().map(|step| Move::try_from(step).map_or("?", Move::initials));
+    let initials = route.moves().enumerate().map(|(index, step)| {
+        let initials = Move::try_from(step).map_or("?", Move::initials);
+        match route.actions.get(index) {
+            None => initials.to_owned(),
+            Some(action) => format!("{initials}:{action}"),
+        }
+    });
     if route.moves.is_empty() {
         "(no moves)".to_owned()
     } else {

@@ -2,11 +2,11 @@
 
 use super::input;
 use super::worker::{Question, Stop, Worker};
-use crate::Move;
-use crate::proto::{self, CheckRouteRequest, CheckRouteResponse};
+use crate::proto::{self, CheckRouteRequest, CheckRouteResponse, Error, Reason};
 use crate::server::kept_maps::Preparing;
 use crate::server::metrics::Fate;
 use crate::solver::queries::check_route;
+use crate::{Maze, Move};
 
 pub(super) fn read(request: CheckRouteRequest, worker: &mut Worker) -> Result<Question, Stop> {
     let CheckRouteRequest { input, moves, actions, time_limit, keep_map } = request;
@@ -14,10 +14,24 @@ pub(super) fn read(request: CheckRouteRequest, worker: &mut Worker) -> Result<Qu
     let (maze, source) =
         input::read_maze(input.map(Into::into), keep_map, Preparing::CountTrip, worker)?;
     let moves: Vec<Move> = proto::moves_from_wire(&moves, "moves")?;
-    proto::check_actions(&actions, moves.len(), &maze)?;
+    check_actions(&actions, moves.len(), &maze)?;
     Ok(Box::new(move |worker| {
         let check = worker.search(|_, meter| check_route(&maze, (&moves, &actions), meter))?;
         worker.reply(&CheckRouteResponse { map_id: source.map_id.clone(), ..(&check).into() })?;
         Ok(Fate::Other("CHECKED"))
     }))
+}
+
+/// Refuses `actions` unless they name one of the walker's for each of so many `moves`.
+fn check_actions(actions: &[u32], moves: usize, maze: &Maze) -> Result<(), Error> {
+    let count = maze.action_names().len().max(1);
+    let unknown = actions.iter().position(|&action| action as usize >= count);
+    let problem = if let Some(index) = unknown {
+        format!("actions[{index}]: the walker's actions are numbered from 0 to {}", count - 1)
+    } else if actions.len() != moves && (count > 1 || !actions.is_empty()) {
+        format!("actions: expected {moves}, one for each move, and found {}", actions.len())
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Reason::BadMaze, problem))
 }

@@ -25,21 +25,28 @@ pub(super) fn read_with(
     worker: &mut Worker,
     reply: impl Fn(SolveResponse, &mut Worker) -> Result<(), Error> + Send + 'static,
 ) -> Result<Question, Stop> {
-    let SolveRequest { input, include_route, time_limit, keep_map, or_nearest, fewest_turns, id: _ } = request;
+    let SolveRequest {
+        input,
+        include_route,
+        time_limit,
+        keep_map,
+        or_nearest,
+        fewest_turns,
+        id: _,
+    } = request;
     let detail = Detail::of(include_route, fewest_turns);
     worker.set_time_limit(time_limit)?;
-    let preparing = if keep_map && detail != Detail::Cost { Preparing::Begin } else { Preparing::CountTrip };
+    let preparing =
+        if keep_map && detail != Detail::Cost { Preparing::Begin } else { Preparing::CountTrip };
     let (maze, source) = input::read_maze(input, keep_map, preparing, worker)?;
     Ok(Box::new(move |worker| {
         let solve = worker.call.state.solve;
-        let outcome =
-            worker.search(|scratch, meter| solve(&maze, detail, scratch, meter))?;
+        let outcome = worker.search(|scratch, meter| solve(&maze, detail, scratch, meter))?;
         make_room_for(outcome.route(), worker)?;
         let mut response = proto::solve_response(&outcome, source.format);
         response.map_id.clone_from(&source.map_id);
         if or_nearest && outcome.cost().is_none() {
-            let found =
-                worker.search(|scratch, meter| nearest(&maze, detail, scratch, meter))?;
+            let found = worker.search(|scratch, meter| nearest(&maze, detail, scratch, meter))?;
             make_room_for(found.as_ref().and_then(|found| found.route()), worker)?;
             response.nearest = found.as_ref().map(Into::into);
         }

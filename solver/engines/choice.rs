@@ -11,11 +11,12 @@ use crate::solver::model::{Features, Maze};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{Meter, Scratch, SolveError};
 
+type Suits = fn(&Maze) -> bool;
 type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision, SolveError>;
 
 /// The first that handles a maze's rules, suits it and does not decline, answers it.
 #[rustfmt::skip]
-const ENGINES: [(Features, fn(&Maze) -> bool, Search); 11] = [
+const ENGINES: [(Features, Suits, Search); 11] = [
     // The rules that it handles  When it is likely the fastest  The engine
     (bitset::HANDLES,             timed::is_crowded,             timed::try_bitsets),
     (Features::BOUNDED_BY_MAP,    has_no_goal_in_reach,          no_route),

@@ -147,10 +147,7 @@ impl Solver {
     ///
     /// As for [`Self::solve`].
     pub fn nearest(&self, maze: &Maze) -> Result<Option<Nearest>, SolveError> {
-        nearest(maze, self.detail(),
-            &mut Scratch::new(),
-            &mut Meter::new(&mut self.watchdog()),
-        )
+        nearest(maze, self.detail(), &mut Scratch::new(), &mut Meter::new(&mut self.watchdog()))
     }
 
     /// The same map, with what makes its trips faster worked out once. Trips on it cost the same,

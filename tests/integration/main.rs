@@ -40,5 +40,6 @@ mod tables;
 mod tiles;
 mod time;
 mod transport;
-mod unknown_fields;
 mod units;
+mod unknown_fields;
+mod walkers;

@@ -16,11 +16,13 @@ use super::{Spec, Spot};
 const NAMES: [&str; 3] = ["a", "b", "blocked"];
 const KINDS: [&str; 3] = ["plain", "ice", "water"];
 
+/// The least, the most, and the only values allowed.
+type NeedSpec = (Option<u32>, Option<u32>, Vec<u32>);
+
 /// Each variable goes by its index in [`NAMES`].
 #[derive(Debug, Clone, Default)]
 struct Effects {
-    /// The least, the most, and the only values allowed.
-    needs: BTreeMap<usize, (Option<u32>, Option<u32>, Vec<u32>)>,
+    needs: BTreeMap<usize, NeedSpec>,
     sets: BTreeMap<usize, u32>,
     adds: BTreeMap<usize, i32>,
 }

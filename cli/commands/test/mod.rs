@@ -89,8 +89,12 @@ impl Tally {
 
 pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> {
     let (runs, time_limit) = (flags.run.is_some(), flags.server.time_limit);
-    let options =
-        RequestOptions { wants_route: runs, keeps_request: runs, wants_nearest: false, time_limit };
+    let options = RequestOptions {
+        wants_route: runs,
+        keeps_request: runs,
+        time_limit,
+        ..RequestOptions::default()
+    };
     let client = flags.server.connect()?;
     let loader = Loader::for_batch(flags.input, &client)?;
     let mut flow = Flow::start(&client, loader, flags.paths, options);

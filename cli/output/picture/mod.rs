@@ -11,6 +11,7 @@ use mazeway::proto::{self, FieldDirection, SolveRequest, SolveResponse};
 use mazeway::{Cell, Maze, Move};
 
 use self::groups::Group;
+use super::story::story_in;
 use super::table::outcome_in_words;
 use super::{Costs, counted, printable};
 use crate::advice::{WhyNot, why_not};
@@ -28,6 +29,8 @@ pub struct Scene {
     groups: Vec<Group>,
     answer: Answer,
     caption: String,
+    /// What the walker does, if it has actions or variables.
+    story: Vec<String>,
     unit: Unit,
 }
 
@@ -42,17 +45,29 @@ struct Path {
     /// The start, then the cell on which each move ends.
     cells: Vec<Cell>,
     moves: Vec<Move>,
+    /// Empty where the walker has no actions of its own.
+    actions: Vec<u32>,
 }
 
 impl Path {
     fn new(route: Option<&proto::Route>) -> Self {
         let cells = route.iter().flat_map(|route| &route.cells).map(model_cell).collect();
-        Self { cells, moves: route.and_then(|route| route.to_moves().ok()).unwrap_or_default() }
+        let actions = route.map(|route| route.actions.clone()).unwrap_or_default();
+        Self {
+            cells,
+            actions,
+            moves: route.and_then(|route| route.to_moves().ok()).unwrap_or_default(),
+        }
     }
 
-    /// The portal through which move `index` goes, if it does not end where it points.
+    /// The cell from which move `index` jumps: a portal, or for an action that leaps, the one that it leaves.
     fn portal(&self, index: usize) -> Option<Cell> {
         let (from, (down, right)) = (self.cells.get(index)?, self.moves.get(index)?.delta());
+        if !self.actions.is_empty() {
+            let to = self.cells.get(index + 1)?;
+            let is_leap = to.row.abs_diff(from.row).max(to.column.abs_diff(from.column)) > 1;
+            return is_leap.then_some(*from);
+        }
         let entered =
             Cell::new(from.row.wrapping_add_signed(down), from.column.wrapping_add_signed(right));
         (entered != *self.cells.get(index + 1)?).then_some(entered)
@@ -86,7 +101,8 @@ impl Scene {
         let path = Path::new(response.route.as_ref());
         let moves = counted(path.moves.len() as u64, "move");
         let caption = format!("cost {}{} in {moves}", unit.show(cost), unit.suffix);
-        Ok(Self::new(level, Answer::Route(path), caption, unit))
+        let story = response.route.iter().flat_map(|route| story_in(&level.maze, route)).collect();
+        Ok(Self { story, ..Self::new(level, Answer::Route(path), caption, unit) })
     }
 
     pub fn of_field(level: Level, costs: Costs, direction: FieldDirection, unit: Unit) -> Self {
@@ -98,7 +114,7 @@ impl Scene {
     }
 
     fn new(level: Level, answer: Answer, caption: String, unit: Unit) -> Self {
-        Self { groups: Group::all_of(&level.maze), level, answer, caption, unit }
+        Self { groups: Group::all_of(&level.maze), level, answer, caption, story: Vec::new(), unit }
     }
 
     fn maze(&self) -> &Maze {

@@ -12,14 +12,14 @@ use crate::solver::{Cell, FieldDirection};
 fn seeded(seed: u64, sides: RangeInclusive<u32>) -> WalkerSpec {
     let (costs, rng) =
         ([Costs::Equal, Costs::Varied][seed as usize % 2], &mut Rng::with_seed(!seed));
-    let groups = if seed % 4 == 0 { 0..=1 } else { 0..=0 };
+    let groups = if seed.is_multiple_of(4) { 0..=1 } else { 0..=0 };
     let mut spec = Recipe { rows: sides.clone(), columns: sides, costs, groups }.spec(seed);
     spec.cycle.truncate(2);
     if seed % 4 < 2 {
         spec.add_events(rng);
         spec.add_specials(rng.usize(..8), true, rng);
     }
-    if seed % 4 > 0 {
+    if !seed.is_multiple_of(4) {
         spec.cycle = vec![[MoveSet::STRAIGHT, MoveSet::ALL_NINE][rng.usize(..2)].iter().collect()];
     }
     if rng.bool() {

@@ -7,6 +7,7 @@ mod ground;
 mod layer;
 mod page;
 mod route;
+mod walker;
 mod walls;
 
 use mazeway::Cell;

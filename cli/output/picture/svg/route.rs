@@ -89,8 +89,11 @@ impl Canvas<'_> {
             ENDS[0], ENDS[1]
         );
         if let Answer::Route(path) = &scene.answer {
+            self.body_of_walker(path);
             self.walker(path);
             self.line(path);
+            self.heading(path);
+            self.tell_story();
             self.explain(sample, "route, from blue to green");
             self.explain(format!(r#"<circle r="3.4" {WALKER} stroke-width=".5"/>"#), "walker");
         } else if let Some(cell) = scene.nearest() {
@@ -113,6 +116,7 @@ impl Canvas<'_> {
         let is_turn = |&index: &usize| {
             is_numbered
                 || path.moves.get(index + 1) != Some(&path.moves[index])
+                || path.actions.get(index + 1) != path.actions.get(index)
                 || stretch(index) != stretch(index + 1)
                 || path.portal(index).or(path.portal(index + 1)).is_some()
         };

@@ -5,7 +5,7 @@ mod glyphs;
 use std::collections::{HashMap, HashSet};
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str};
-use mazeway::Cell;
+use mazeway::{Body, Cell};
 
 use self::glyphs::Glyphs;
 use super::Scene;
@@ -80,6 +80,11 @@ impl<'a> Sheet<'a> {
         }
         legend.push(format!("{} {}", glyphs.goal, scene.goal_in_words()));
         legend.extend(glyphs.legend());
+        let body @ Body { up, down, left, right } = scene.maze().body();
+        if body != Body::default() {
+            let (rows, columns) = (up + down + 1, left + right + 1);
+            legend.push(format!("the walker is {rows}×{columns}, and only its own cell is marked"));
+        }
         if !scene.groups.is_empty() && !has_film {
             legend.push(format!("moving walls are shown at tick {}", scene.tick(0)));
             if !self.absent_walls().is_empty() {
