@@ -101,6 +101,7 @@ fn choose(
     costs: &[f64],
     columns: usize,
 ) -> Result<Unit, proto::Error> {
+    let step_in_rules = step_price(maze);
     moves.fill(maze);
     let are_both_paid = maze.cost_rule() == CostRule::BothCells;
     let cells_paid = if are_both_paid { 2 } else { 1 };
@@ -140,12 +141,23 @@ fn choose(
     if moves != Moves::Four {
         maze.move_weights.get_or_insert_with(|| weights.into());
     }
+    let scale = cell_scale * step_price(maze);
+    // What the rules add to a move must grow as the move's own price has.
+    for action in maze.walker.iter_mut().flat_map(|walker| &mut walker.actions) {
+        action.extra_cost = rounded(f64::from(action.extra_cost) * scale / step_in_rules) as u32;
+    }
     Ok(Unit {
-        scale: cell_scale * f64::from(weights.straight.max(1)) * cells_paid as f64,
+        scale,
         cell_scale,
         is_exact: are_costs_exact && weight_error == 0.0 && weights.straight == 1,
         suffix: "",
     })
+}
+
+/// What a straight move pays among cells that cost 1.
+fn step_price(maze: &proto::Maze) -> f64 {
+    let weight = maze.move_weights.and_then(|weights| weights.straight).unwrap_or(1).max(1);
+    f64::from(weight) * if maze.cost_rule() == CostRule::BothCells { 2.0 } else { 1.0 }
 }
 
 /// The weights to choose from, each with its error.

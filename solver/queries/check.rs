@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::route::{Detail, solve_in};
 use crate::solver::engines::{Replay, replay};
-use crate::solver::model::{Cell, Keys, Maze, Move, Violation};
+use crate::solver::model::{Body, Cell, Keys, Maze, Move, Violation};
 use crate::solver::search::{Ends, Meter, Scratch, SolveError};
 
 pub(crate) fn check_route(
@@ -13,7 +13,7 @@ pub(crate) fn check_route(
     meter: &mut Meter,
 ) -> Result<RouteCheck, SolveError> {
     if maze.is_start_blocked() {
-        return Ok(RouteCheck(Finding::StartBlocked(maze.start())));
+        return Ok(RouteCheck(Finding::StartBlocked(maze.start(), maze.body() != Body::default())));
     }
     let ends = Ends::of(maze, meter)?;
     Ok(RouteCheck(match replay(maze, &ends, (moves, actions), meter)? {
@@ -82,10 +82,23 @@ pub struct RouteCheck(Finding);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Finding {
-    Complete { cost: u64, best_cost: u64 },
-    Incomplete { cost: u64, end: Cell, why: &'static str },
-    Illegal { index: usize, step: Move, violation: Violation, detail: String },
-    StartBlocked(Cell),
+    Complete {
+        cost: u64,
+        best_cost: u64,
+    },
+    Incomplete {
+        cost: u64,
+        end: Cell,
+        why: &'static str,
+    },
+    Illegal {
+        index: usize,
+        step: Move,
+        violation: Violation,
+        detail: String,
+    },
+    /// With whether the walker is larger than a cell.
+    StartBlocked(Cell, bool),
 }
 
 impl RouteCheck {
@@ -95,7 +108,7 @@ impl RouteCheck {
             Finding::Complete { cost, best_cost } if cost == best_cost => Verdict::Optimal,
             Finding::Complete { .. } => Verdict::Suboptimal,
             Finding::Incomplete { .. } => Verdict::Incomplete,
-            Finding::Illegal { .. } | Finding::StartBlocked(_) => Verdict::Illegal,
+            Finding::Illegal { .. } | Finding::StartBlocked(..) => Verdict::Illegal,
         }
     }
 
@@ -140,11 +153,13 @@ impl fmt::Display for RouteCheck {
             Finding::Illegal { index, step, violation, ref detail } => {
                 write!(f, "move {}, {step}, {violation}{detail}", index + 1)
             }
-            Finding::StartBlocked(start) => {
-                write!(
-                    f,
-                    "the start, at {start}, is blocked by a wall, or has no room for the walker"
-                )
+            Finding::StartBlocked(start, is_large) => {
+                let what = if is_large {
+                    "has no room for the walker's body"
+                } else {
+                    "is blocked by a wall"
+                };
+                write!(f, "the start, at {start}, {what}")
             }
         }
     }

@@ -12,7 +12,8 @@ fn json_output_keeps_zeros_and_numbers() {
     let ran = run(&mut command(&["solve", "--output", "json", "--route"]), input);
     let lines: Vec<Value> =
         ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let route = json!({"moves": [], "cells": [{"row": 0, "column": 0}], "points": null});
+    let route =
+        json!({"moves": [], "cells": [{"row": 0, "column": 0}], "points": null, "actions": null});
     let solved = json!({"file": "<stdin>", "line": 1, "id": "a", "outcome": "OUTCOME_SOLVED", "cost": 0,
         "no_route_reason": null, "judge_answer": "1", "route": route, "error": null, "nearest": null, "scale": 1});
     assert_eq!(lines[0], solved);

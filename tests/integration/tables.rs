@@ -74,7 +74,7 @@ fn zeros_and_ones_need_a_flag() {
 
 #[test]
 fn what_could_be_read_in_two_ways_names_its_cause() {
-    let doubts: [(&str, &[&str]); 17] = [
+    let doubts: [(&str, &[&str]); 19] = [
         ("5,2,3\n4,5\n6,7,8\n", &["line 2", "expected 3", "found 2"]),
         ("5,2,3,\n4,5,\n6,7,8,\n", &["line 2", "found 3"]),
         ("5,2,3\n4,5,6,7\n6,7,8\n", &["line 2", "found 4"]),
@@ -84,6 +84,8 @@ fn what_could_be_read_in_two_ways_names_its_cause() {
         ("3 2\n5 2 3\n4 5 6\n", &["says 3×2", "is 2×3"]),
         ("2,2\n5,2\n4,5\n", &["size or its first row", "--costs"]),
         ("0,1,2\n3,2,3\n4,5,6\n", &["header", "--costs"]),
+        ("0,1\n3,2\n4,5\n", &["header", "--costs"]),
+        ("0\n3\n4\n5\n", &["header", "--costs"]),
         (",5,2\n,4,9\n", &["first column is empty", "--costs"]),
         (",,\n5,2,3\n4,5,6\n", &["row above", "--costs"]),
         (",10,20,30\n5,2,2,3\n6,5,1,6\n7,1,1,1\n", &["labels or costs"]),

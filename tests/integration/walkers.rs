@@ -2,7 +2,7 @@
 
 use mazeway::{Action, Body, Maze, Move, MoveSet, Need, Solver, Tile, Variable, Walker, proto};
 
-use crate::support::{Ran, assert_says, command, mazeway, project, run};
+use crate::support::{Ran, assert_says, command, mazeway, project, run, text, write};
 
 fn on(input: &str, args: &[&str]) -> Ran {
     run(&mut command(args), input)
@@ -53,6 +53,19 @@ fn the_flags_give_any_maze_a_turn_cost_and_a_size() {
 }
 
 #[test]
+fn an_extra_cost_in_the_rules_is_in_the_files_own_unit() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules =
+        write(folder.path(), "rules.json", r#"{"walker": {"actions": [{"extraCost": 2}]}}"#);
+    let args =
+        ["solve", "--output", "judge", "--rules", text(&rules), "--start", "0,0", "--goal", "0,2"];
+    for moves in [&[][..], &["--diagonal"], &["--geometric"]] {
+        let ran = on("0.5,0.5,0.5\n9,9,9", &[&args[..], moves].concat());
+        assert_eq!(ran.stdout, "5\n", "{moves:?}: {ran:?}");
+    }
+}
+
+#[test]
 fn a_route_that_is_shown_has_the_fewest_turns() {
     for flag in ["--route", "--fewest-turns"] {
         let shown = on("S....#\n......\n......\n#....G", &["solve", flag]).stdout;
@@ -92,8 +105,8 @@ fn why_not_blames_a_wide_body_and_a_small_budget() {
 fn each_way_to_break_a_walkers_rule_is_explained() {
     for (part, moves, words) in [
         ("drive", "D:0", "is a turn that its action does not allow"),
-        ("charge", "R R R R", "goes past the range of a variable \"charge\""),
-        ("sSDG", "R", "does not meet its need of a variable \"on\""),
+        ("charge", "R R R R", "goes past the range of a variable, \"charge\""),
+        ("sSDG", "R", "does not meet its need of a variable, \"on\""),
         ("water", "R", "not of its action's onto_kinds"),
         ("body", "D", "puts the walker's body on a fixed wall"),
         ("goalKeys", "R", "incomplete"),

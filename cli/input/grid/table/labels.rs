@@ -64,5 +64,5 @@ pub fn are_labelled(rows: &[Line], spelling: Spelling) -> Result<bool> {
 
 /// Whether `row` is 0, 1, 2 and so on, as pandas writes above a table that has no index.
 pub fn is_bare_header(row: &[f64]) -> bool {
-    row.len() > 2 && row.iter().zip(0_u32..).all(|(&found, count)| found == f64::from(count))
+    row.iter().zip(0_u32..).all(|(&found, count)| found == f64::from(count))
 }

@@ -54,7 +54,7 @@ fn read_lines(lines: &[Line], source: Source) -> Result<Table> {
         None => (rows::read(rows, spelling, source)?, rows[0]),
     };
     let is_commas = matches!(spelling, Spelling::Delimited(delimiter) if delimiter != '|');
-    if table.is_labelled || !is_commas {
+    if table.is_labelled || !(is_commas || table.columns == 1) {
         return Ok(table);
     }
     // Under a title, an empty row is only a blank line that a spreadsheet has saved.
