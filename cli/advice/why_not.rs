@@ -146,12 +146,15 @@ fn clause(rule: &Rule, level: &Level, reach: Option<&Costs>) -> String {
             );
         }
         Rule::Variable(name) => {
-            return format!("the variable {} runs out, or is never what is needed", quoted(name));
+            return format!(
+                "the variable {} runs out, overflows or is never what is needed",
+                quoted(name)
+            );
         }
-        Rule::Body => "the walker's body is too wide for the way",
+        Rule::Body => "the walker's body is too wide for the way, or for the goal",
         Rule::Actions => "the walker's actions do not make the moves that are needed",
         Rule::GoalConditions => {
-            "a goal can be reached, but not with the headings, keys or values that it needs"
+            "no route ends with the headings, keys or values that the goal needs"
         }
         Rule::OneWayCells => "one-way cells bar the way",
         Rule::MoveCycle => "the move cycle does not allow the moves that are needed",

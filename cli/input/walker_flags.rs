@@ -2,8 +2,9 @@
 
 use mazeway::proto::solve_request::Input;
 use mazeway::proto::{self, Reason, SolveRequest};
-use mazeway::{Action, Body, Walker};
+use mazeway::{Action, Body, Puzzle, TextFormat, Walker};
 
+use super::entry::unreadable;
 use super::flags::parse_amount;
 use super::{Entry, Format, level};
 use crate::unit::{TOLERANCE, Unit};
@@ -30,6 +31,15 @@ impl WalkerFlags {
     }
 
     fn change(self, mut request: SolveRequest, unit: Unit) -> Result<SolveRequest, proto::Error> {
+        // As data it would lose the judge's answer of 1 or 0.
+        if let Some(Input::Text(text)) = &request.input
+            && text.parse::<Puzzle>()?.format() == TextFormat::Falling
+        {
+            return Err(unreadable(
+                "--turn-cost and --size do not apply to a falling board; give --start and --goal \
+                 to read it as a drawing",
+            ));
+        }
         let mut maze = level::message(request.input.take())?;
         let walker = maze.walker.get_or_insert_default();
         walker.body = self.size.map(Into::into).or(walker.body);

@@ -62,7 +62,10 @@ impl fmt::Display for Violation {
             Self::NoSuchAction => f.write_str("is made by no action that the walker has"),
             Self::NotInAction(allowed) => write!(f, "is not among its action's moves: {allowed}"),
             Self::Turn(heading) => {
-                write!(f, "is a turn that its action does not allow, with the heading {heading}")
+                write!(
+                    f,
+                    "is at an angle that its action does not allow, from the heading {heading}"
+                )
             }
             Self::ActionNeeds(_) => f.write_str("does not meet its action's need of a variable"),
             Self::OutOfRange(_) => f.write_str("goes past the range of a variable"),

@@ -47,6 +47,7 @@ fn the_flags_give_any_maze_a_turn_cost_and_a_size() {
     assert_eq!(cost("S..\n..G", &["--turn-cost", "0.5", "--diagonal"]).stdout[..5], *"2.914");
     assert_eq!(cost("S....\n.....\n.##..\nG....\n.....", &["--size", "2x2"]).stdout, "9\n");
     assert_says(&cost("S.G", &["--turn-cost", "0.5"]).stderr, &["--turn-cost", "round it"]);
+    assert_says(&cost("..\n..", &["--size", "1x1"]).stderr, &["falling board", "--start"]);
     assert_says(&cost("S.G", &["--size", "0x2"]).stderr, &["such as 2x3"]);
     let verdict = on("S..\n..G", &["check", "-", "--turn-cost", "5", "--moves", "R D R"]);
     assert_says(&verdict.stdout, &["costs 13, and the best costs 8"]);
@@ -104,7 +105,7 @@ fn why_not_blames_a_wide_body_and_a_small_budget() {
 #[test]
 fn each_way_to_break_a_walkers_rule_is_explained() {
     for (part, moves, words) in [
-        ("drive", "D:0", "is a turn that its action does not allow"),
+        ("drive", "D:0", "is at an angle that its action does not allow"),
         ("charge", "R R R R", "goes past the range of a variable, \"charge\""),
         ("sSDG", "R", "does not meet its need of a variable, \"on\""),
         ("water", "R", "not of its action's onto_kinds"),
