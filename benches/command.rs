@@ -32,11 +32,16 @@ fn main() {
         let solve =
             |program| stdout(program, &["solve", "--output", output, file.to_str().unwrap()]);
         let answers = solve(OURS);
-        let lines = answers.iter().filter(|&&byte| byte == b'\n').count();
-        assert_eq!(lines, BOARDS + usize::from(output == "table"));
+        let lines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count();
+        assert_eq!(lines(&answers), BOARDS + usize::from(output == "table"));
+        // Objects gain fields from one release to the next.
+        let is_alike = |found: &[u8]| match output {
+            "json" => lines(found) == BOARDS,
+            _ => found == answers,
+        };
         let contender = |&program| -> Contender<()> {
-            let (solve, answers) = (&solve, &answers);
-            Box::new(move || assert!(solve(program) == *answers, "{program} gave other answers"))
+            let (solve, is_alike) = (&solve, &is_alike);
+            Box::new(move || assert!(is_alike(&solve(program)), "{program} gave other answers"))
         };
         let times = race(programs.iter().map(contender).collect());
         print!("--output {output:<5} {:.3} s", times[0]);

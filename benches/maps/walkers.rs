@@ -308,9 +308,9 @@ fn keys_to_collect() -> Problem {
     })
 }
 
-/// The body is tried on the largest map.
+/// The body is tried on the first of the largest maps.
 pub fn table(scenarios: &[Scenario]) {
-    let largest = scenarios.iter().max_by_key(|scenario| scenario.grid.costs.len()).unwrap();
+    let largest = scenarios.iter().rev().max_by_key(|scenario| scenario.grid.costs.len()).unwrap();
     let problems: [(&str, &dyn Fn() -> Problem); 6] = [
         ("1000x1000, ten walls to break", &walls_to_break),
         ("141x141, straight runs of 4 to 10", &straight_runs),
