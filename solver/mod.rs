@@ -9,15 +9,17 @@ pub(crate) mod prepare;
 pub(crate) mod queries;
 pub(crate) mod search;
 
-pub use engines::Field;
+pub use engines::{Field, Impossibility};
 pub use formats::{
     JudgeBounds, JudgeBoundsError, Puzzle, TextError, TextErrorKind, TextFormat, generators,
     judge_answer, moving_ai,
 };
 pub use model::{
-    Action, Area, Body, Cell, CornerRule, CostRule, Edge, FieldDirection, FieldQuery, Map, Maze,
-    MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need, ParseMoveError, Tile,
-    TurnOrder, Variable, Violation, Walk, Walker,
+    Action, Agent, Area, Body, Cell, CornerRule, CostRule, Edge, FieldDirection, FieldQuery, Fleet,
+    Map, Maze, MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need,
+    ParseMoveError, Tile, TurnOrder, Variable, Violation, Walk, Walker,
 };
-pub use queries::{Nearest, NoRouteReason, Outcome, Route, RouteCheck, Solver, Verdict};
+pub use queries::{
+    FleetOutcome, FleetPlan, Nearest, NoRouteReason, Outcome, Route, RouteCheck, Solver, Verdict,
+};
 pub use search::{Scratch, SolveError};

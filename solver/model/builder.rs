@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::map_draft::MapDraft;
 use super::maze::Trip;
 use super::{
-    Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Keys, Map, Maze, MazeError, Move,
-    MoveSet, MoveWeights, MovingWalls, Need, Tile, TurnOrder, Walker, WalkerDraft, WalkerRules,
-    WallGroup, Walls, drawing,
+    Agent, Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Fleet, Keys, Map, Maze,
+    MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need, Tile, TurnOrder, Walker, WalkerDraft,
+    WalkerRules, WallGroup, Walls, drawing,
 };
 
 /// Collects the parts of a [`Maze`]. A start and a goal are required, unless the map marks them.
@@ -230,6 +230,38 @@ impl MazeBuilder {
             }
         };
         FieldQuery::new(self.finish(map, start)?, direction)
+    }
+
+    /// Builds a fleet of `agents` on the map, whose own starts and goals are ignored.
+    ///
+    /// # Errors
+    ///
+    /// Any part of a trip, such as a start or moving walls; keys and portals; moves other than up,
+    /// down, left, right and stay; and two agents with one start or one goal.
+    pub fn build_fleet(
+        mut self,
+        agents: impl IntoIterator<Item = Agent>,
+    ) -> Result<Fleet, MazeError> {
+        let walker = self.walker.as_deref();
+        let trip = [
+            ("start", self.start.is_some()),
+            ("goals", !self.goals.is_empty()),
+            ("moving_walls", !self.moving_walls.is_empty() || !self.wall_groups.is_empty()),
+            ("turn_order", self.turn_order.is_some()),
+            ("start_tick", self.start_tick != 0),
+            ("keys_held", !self.keys_held.is_empty()),
+            ("hold_goal", self.hold_goal),
+            ("start_heading", walker.is_some_and(|draft| draft.start_heading.is_some())),
+            ("goal_headings", walker.is_some_and(|draft| !draft.goal_headings.is_empty())),
+            ("goal_keys", walker.is_some_and(|draft| !draft.goal_keys.is_empty())),
+            ("goal_needs", walker.is_some_and(|draft| !draft.goal_needs.is_empty())),
+            ("walker", walker.is_some()),
+        ];
+        if let Some((field, _)) = trip.into_iter().find(|&(_, is_set)| is_set) {
+            return Err(MazeError::NotInFleet { field, why: "has its agents in place of a trip" });
+        }
+        let map = self.take_map()?;
+        Fleet::new(&self.finish(map, Cell::new(0, 0))?, agents.into_iter().collect())
     }
 
     /// The map, and the trip with no map, to be put [on](Self::on) that one or an equal one.

@@ -139,6 +139,14 @@ pub enum MazeError {
     #[error("{field}: a field to the goals cannot have {what}")]
     #[non_exhaustive]
     NotInFieldToGoals { field: &'static str, what: &'static str },
+    /// A fleet comes with a part of a trip, or with a rule that its agents do not know.
+    #[error("{field}: a fleet {why}")]
+    #[non_exhaustive]
+    NotInFleet { field: &'static str, why: &'static str },
+    /// Two agents of a fleet have one start, or one goal.
+    #[error("agents[{second}].{end}: {cell} is also the {end} of agents[{first}]")]
+    #[non_exhaustive]
+    SharedByAgents { end: &'static str, cell: Cell, first: usize, second: usize },
 }
 
 impl MazeError {

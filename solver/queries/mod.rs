@@ -2,6 +2,7 @@
 
 mod check;
 mod field;
+mod fleet;
 mod nearest;
 mod outcome;
 mod route;
@@ -10,6 +11,8 @@ mod solver;
 pub(crate) use self::check::check_route;
 pub use self::check::{RouteCheck, Verdict};
 pub(crate) use self::field::solve_field;
+pub(crate) use self::fleet::solve_fleet;
+pub use self::fleet::{FleetOutcome, FleetPlan};
 pub use self::nearest::Nearest;
 pub(crate) use self::nearest::nearest;
 pub use self::outcome::{NoRouteReason, Outcome, Route};

@@ -4,9 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Detail, Nearest, Outcome, RouteCheck, check_route, nearest, solve_field, solve_in};
+use super::{
+    Detail, FleetOutcome, Nearest, Outcome, RouteCheck, check_route, nearest, solve_field,
+    solve_fleet, solve_in,
+};
 use crate::solver::engines::Field;
-use crate::solver::model::{FieldQuery, Map, Maze, Move};
+use crate::solver::model::{FieldQuery, Fleet, Map, Maze, Move};
 use crate::solver::prepare::prepare;
 use crate::solver::search::{Meter, Overseer, Scratch, SolveError};
 
@@ -148,6 +151,15 @@ impl Solver {
     /// As for [`Self::solve`].
     pub fn nearest(&self, maze: &Maze) -> Result<Option<Nearest>, SolveError> {
         nearest(maze, self.detail(), &mut Scratch::new(), &mut Meter::new(&mut self.watchdog()))
+    }
+
+    /// Plans routes for a whole fleet, on which no two agents collide, or proves that there are none.
+    ///
+    /// # Errors
+    ///
+    /// A limit that passes before the first plan. One that passes later only ends the improvement.
+    pub fn solve_fleet(&self, fleet: &Fleet) -> Result<FleetOutcome, SolveError> {
+        solve_fleet(fleet, &mut Meter::new(&mut self.watchdog()))
     }
 
     /// The same map, with what makes its trips faster worked out once. Trips on it cost the same,

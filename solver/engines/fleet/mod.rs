@@ -1,0 +1,226 @@
+//! Plans for a fleet: a first one at once, then better ones and a rising lower bound.
+//!
+//! Agents in different connected parts of the map never meet, so each part is planned by itself.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `floor` | One connected part as a graph, with its agents |
+//! | `distances`, `level_queue` | Each agent's distances to its goal, worked out as far as they are asked for |
+//! | `first_plan`, `pibt` | A first plan, or the proof that there is none |
+//! | `improvement`, `neighbourhoods`, `safe_intervals` | Cheaper plans, a few agents at a time |
+//! | `proof/` | The lower bound, and in the end a cheapest plan |
+//! | `timetable`, `arrivals` | Who is where when, and the labels of a search through time |
+
+mod arrivals;
+mod distances;
+mod first_plan;
+mod floor;
+mod impossibility;
+mod improvement;
+mod level_queue;
+mod neighbourhoods;
+mod pibt;
+mod proof;
+mod safe_intervals;
+
+#[cfg(test)]
+mod tests;
+mod timetable;
+
+use std::time::Instant;
+
+use fastrand::Rng;
+
+use self::distances::{Distances, Rounding};
+use self::floor::{Floor, Path};
+pub use self::impossibility::Impossibility;
+use self::improvement::Improvement;
+use self::proof::Proof;
+use crate::solver::model::{Fleet, Move};
+use crate::solver::search::{Meter, SolveError};
+
+pub(crate) struct FoundPlan {
+    pub cost: u64,
+    pub lower_bound: u64,
+    /// For each agent of the fleet.
+    pub moves: Vec<Vec<Move>>,
+}
+
+pub(crate) fn plan_fleet(
+    fleet: &Fleet,
+    meter: &mut Meter,
+) -> Result<Result<FoundPlan, Impossibility>, SolveError> {
+    let mut floors = match Floor::all_of(fleet, meter)? {
+        Ok(floors) => floors,
+        Err(impossibility) => return Ok(Err(impossibility)),
+    };
+    // A part with few states is soon refuted, and should not wait for one with many.
+    floors.sort_by_key(|floor| floor.agents().len() * (floor.vertex_count().ilog2() as usize + 1));
+    let mut parts = Vec::new();
+    for floor in &floors {
+        match Part::new(floor, meter)? {
+            Ok(part) => parts.push(part),
+            Err(agent) => {
+                return Ok(Err(Impossibility::cut_off(fleet, floor.number_in_fleet(agent))));
+            }
+        }
+    }
+    let rng = &mut Rng::with_seed(fleet.seed);
+    for part in &mut parts {
+        if !part.find_first_plan(rng, meter)? {
+            let agents = part.floor.agents().map(|agent| part.floor.number_in_fleet(agent));
+            return Ok(Err(Impossibility::Deadlock { agents: agents.collect() }));
+        }
+    }
+    let deadline = Deadline(Instant::now().checked_add(fleet.improve_for));
+    match improve(&mut parts, deadline, rng, meter) {
+        Ok(()) | Err(SolveError::OutOfTime | SolveError::SearchTooLarge) => {}
+        Err(error) => return Err(error),
+    }
+
+    let mut found =
+        FoundPlan { cost: 0, lower_bound: 0, moves: vec![Vec::new(); fleet.agents().len()] };
+    for Part { floor, plan, .. } in &parts {
+        found.cost += plan.cost;
+        found.lower_bound += plan.lower_bound;
+        for (agent, path) in plan.paths.iter().enumerate() {
+            found.moves[floor.number_in_fleet(agent)] = floor.moves_along(path);
+        }
+    }
+    Ok(Ok(found))
+}
+
+/// Gives a turn to each part in order, until all are proven cheapest or the time is up.
+fn improve(
+    parts: &mut [Part],
+    deadline: Deadline,
+    rng: &mut Rng,
+    meter: &mut Meter,
+) -> Result<(), SolveError> {
+    let mut open: Vec<_> = parts.iter_mut().filter(|part| !part.plan.is_optimal()).collect();
+    while !open.is_empty() {
+        for part in &mut open {
+            if deadline.has_passed() {
+                return Ok(());
+            }
+            part.take_turn(deadline, rng, meter)?;
+        }
+        open.retain(|part| !part.plan.is_optimal());
+    }
+    Ok(())
+}
+
+/// When the improvement ends. `None` is later than the clock can tell.
+#[derive(Clone, Copy)]
+struct Deadline(Option<Instant>);
+
+impl Deadline {
+    fn has_passed(self) -> bool {
+        self.0.is_some_and(|end| Instant::now() >= end)
+    }
+}
+
+/// The best that is known of one part. It holds at every moment, so a limit may strike at any.
+#[derive(Default)]
+struct Plan {
+    /// For each agent. They do not collide.
+    paths: Vec<Path>,
+    cost: u64,
+    lower_bound: u64,
+}
+
+impl Plan {
+    fn is_optimal(&self) -> bool {
+        self.cost == self.lower_bound
+    }
+
+    fn adopt(&mut self, paths: Vec<Path>, floor: &Floor) {
+        self.cost = paths.iter().map(|path| floor.cost_of(path)).sum();
+        self.paths = paths;
+    }
+}
+
+/// A connected part of the map, and the work on its plan.
+struct Part<'a> {
+    floor: &'a Floor,
+    distances: Distances<'a>,
+    plan: Plan,
+    improvement: Option<Improvement>,
+    proof: Option<Proof>,
+    /// The work that each of those has had, the proof's with its handicap.
+    improving: u64,
+    proving: u64,
+}
+
+impl<'a> Part<'a> {
+    /// Fails with an agent that cannot reach its goal even alone.
+    fn new(floor: &'a Floor, meter: &mut Meter) -> Result<Result<Self, usize>, SolveError> {
+        let (mut distances, mut plan) =
+            (Distances::new(floor, Rounding::Down, meter)?, Plan::default());
+        for agent in floor.agents() {
+            match distances.get(agent, floor.start(agent), meter)? {
+                Some(distance) => plan.lower_bound += distance,
+                None => return Ok(Err(agent)),
+            }
+        }
+        Ok(Ok(Self {
+            floor,
+            distances,
+            plan,
+            improvement: None,
+            proof: None,
+            improving: 0,
+            proving: 0,
+        }))
+    }
+
+    /// Returns whether there is one.
+    fn find_first_plan(&mut self, rng: &mut Rng, meter: &mut Meter) -> Result<bool, SolveError> {
+        let floor = self.floor;
+        let mut search = |distances: &mut Distances, meter: &mut Meter| {
+            first_plan::search(floor, distances, rng, meter)
+        };
+        let paths = if self.distances.fall_with_every_move() {
+            self.distances.scoped(meter, search)?
+        } else {
+            meter.scoped(|meter| search(&mut Distances::new(floor, Rounding::Up, meter)?, meter))?
+        };
+        let Some(paths) = paths else { return Ok(false) };
+        meter.reserve(paths.iter().map(|path| size_of_val(&path[..]) + path.len()).sum())?;
+        self.plan.adopt(paths, floor);
+        Ok(true)
+    }
+
+    /// A step of the improvement or of the proof, whichever is behind.
+    fn take_turn(
+        &mut self,
+        deadline: Deadline,
+        rng: &mut Rng,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let Self { floor, distances, plan, .. } = self;
+        let began = meter.work();
+        if self.improving <= self.proving {
+            let improvement = match &mut self.improvement {
+                Some(improvement) => improvement,
+                none => none.insert(Improvement::new(floor, plan, distances, meter)?),
+            };
+            improvement.step(plan, distances, rng, meter)?;
+            self.improving += 1 + meter.work() - began;
+        } else {
+            let proof = match &mut self.proof {
+                Some(proof) => proof,
+                none => none.insert(Proof::new(floor, plan, meter)?),
+            };
+            proof.step(plan, distances, deadline, meter)?;
+            self.proving += (1 + meter.work() - began) * proof_handicap(floor);
+        }
+        Ok(())
+    }
+}
+
+/// How many times more work the improvement gets than the proof. A proof is likely for tens of
+/// agents, and out of reach for hundreds, whose plans also take long to improve.
+fn proof_handicap(floor: &Floor) -> u64 {
+    (floor.agents().len() as u64 / 25).clamp(1, 16)
+}

@@ -1,0 +1,308 @@
+//! The lower bound and the proof, by independence detection (Standley, 2010).
+//!
+//! The agents are split into groups, at first one each, and each group gets its cheapest paths as if
+//! it were alone. The sum of their costs is a lower bound. Two groups whose paths collide are merged,
+//! which can only raise it. Once none collide, the paths are a cheapest plan.
+
+mod conflict_search;
+mod conflicts;
+mod joint_search;
+mod space_time;
+
+use std::collections::VecDeque;
+
+use self::conflict_search::Tree;
+use self::conflicts::{Conflict, conflicts_of};
+use self::space_time::SpaceTime;
+use super::distances::Distances;
+use super::floor::{Floor, Path};
+use super::timetable::Timetable;
+use super::{Deadline, Plan};
+use crate::solver::search::{Meter, SolveError};
+
+/// The work that the first attempt at a group may take. Each further one may take twice as much.
+const FIRST_ALLOWANCE: u64 = 1 << 16;
+
+#[derive(Default)]
+struct Group {
+    agents: Vec<usize>,
+    /// The least that they can pay. Once the group is solved, their paths pay just that.
+    bound: u64,
+    /// The groups that it was merged from, whose agents follow each other in `agents`.
+    parts: Vec<Group>,
+    /// The work that the next attempt may take. `None` once it is solved.
+    allowance: Option<u64>,
+}
+
+impl Group {
+    /// The least that the group pays if its agents, in order, pay at least `costs`.
+    fn bound_given(&self, costs: &[u64]) -> u64 {
+        let sum = match &self.parts[..] {
+            [first, second] => {
+                let costs = costs.split_at(first.agents.len());
+                first.bound_given(costs.0) + second.bound_given(costs.1)
+            }
+            _ => costs.iter().sum(),
+        };
+        sum.max(self.bound)
+    }
+}
+
+/// One attempt at a group.
+struct Attempt<'a> {
+    group: &'a Group,
+    /// A bound so high would prove the plan in hand cheapest.
+    enough: u64,
+    last_work: u64,
+    deadline: Deadline,
+}
+
+impl Attempt<'_> {
+    fn is_over(&self, meter: &Meter) -> bool {
+        meter.work() > self.last_work || self.deadline.has_passed()
+    }
+}
+
+enum Finding {
+    /// A path for each agent of the group, in order.
+    Cheapest(Vec<Path>),
+    AtLeast(u64),
+}
+
+/// The paths that the agents have for now, which may collide.
+struct Draft {
+    paths: Vec<Path>,
+    timetable: Timetable,
+    planner: SpaceTime,
+}
+
+impl Draft {
+    fn replace(&mut self, agent: usize, path: &[u32], meter: &mut Meter) -> Result<(), SolveError> {
+        if self.paths[agent] != path {
+            self.timetable.remove(agent, &self.paths[agent]);
+            path.clone_into(&mut self.paths[agent]);
+            self.timetable.add(agent, path, meter)?;
+        }
+        Ok(())
+    }
+
+    fn conflicts(&self, agent: usize, meter: &mut Meter) -> Result<Vec<Conflict>, SolveError> {
+        conflicts_of(agent, &self.paths[agent], &self.timetable, meter)
+    }
+}
+
+enum Task {
+    /// Give an agent its first path.
+    Place(usize),
+    /// See to the collisions of an agent with other groups.
+    Separate(usize),
+    /// Make an attempt at the group of this number.
+    Solve(usize),
+}
+
+pub(super) struct Proof {
+    draft: Draft,
+    tree: Tree,
+    /// A group that has been merged into another is left with no agents.
+    groups: Vec<Group>,
+    group_of: Vec<usize>,
+    /// The sum of the groups' bounds.
+    bound: u64,
+    /// What is left of this round.
+    tasks: VecDeque<Task>,
+    /// The most agents that a merger may join. It grows with the rounds, since small groups raise
+    /// the bound for the least work.
+    largest_group: usize,
+}
+
+impl Proof {
+    pub fn new(floor: &Floor, plan: &Plan, meter: &mut Meter) -> Result<Self, SolveError> {
+        meter.reserve(plan.paths.iter().map(|path| size_of_val(&path[..]) + 256).sum())?;
+        let paths = vec![Path::new(); floor.agents().len()];
+        Ok(Self {
+            draft: Draft {
+                paths,
+                timetable: Timetable::new(floor, meter)?,
+                planner: SpaceTime::default(),
+            },
+            tree: Tree::default(),
+            groups: Vec::new(),
+            group_of: floor.agents().collect(),
+            bound: 0,
+            tasks: floor.agents().map(Task::Place).collect(),
+            largest_group: 1,
+        })
+    }
+
+    /// Does one task, which may raise the bound of `plan`, or replace its paths with the cheapest.
+    pub fn step(
+        &mut self,
+        plan: &mut Plan,
+        distances: &mut Distances,
+        deadline: Deadline,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        match self.tasks.pop_front() {
+            Some(Task::Place(agent)) => self.place(agent, distances, meter)?,
+            Some(Task::Separate(agent)) => self.separate(agent, distances, meter)?,
+            Some(Task::Solve(group)) => self.solve(group, plan.cost, distances, deadline, meter)?,
+            None => {
+                self.begin_round(meter)?;
+                if self.tasks.is_empty() {
+                    plan.adopt(std::mem::take(&mut self.draft.paths), distances.floor);
+                    if plan.cost != self.bound {
+                        return Err(SolveError::FailedReplay);
+                    }
+                }
+            }
+        }
+        plan.lower_bound = plan.lower_bound.max(self.bound);
+        Ok(())
+    }
+
+    fn begin_round(&mut self, meter: &mut Meter) -> Result<(), SolveError> {
+        self.largest_group =
+            (self.largest_group + self.largest_group.div_ceil(4)).min(self.group_of.len());
+        for (agent, &group) in self.group_of.iter().enumerate() {
+            if self.groups[group].allowance.is_none()
+                && !self.draft.conflicts(agent, meter)?.is_empty()
+            {
+                self.tasks.push_back(Task::Separate(agent));
+            }
+        }
+        let unsolved =
+            (0..self.groups.len()).filter(|&group| self.groups[group].allowance.is_some());
+        self.tasks.extend(unsolved.map(Task::Solve));
+        Ok(())
+    }
+
+    fn place(
+        &mut self,
+        agent: usize,
+        distances: &mut Distances,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let Draft { timetable, planner, .. } = &mut self.draft;
+        let (path, bound) = planner
+            .find(agent, &[], timetable, distances, meter)?
+            .ok_or(SolveError::FailedReplay)?;
+        self.draft.replace(agent, &path, meter)?;
+        self.groups.push(Group { agents: vec![agent], bound, parts: Vec::new(), allowance: None });
+        self.bound += bound;
+        Ok(())
+    }
+
+    fn separate(
+        &mut self,
+        agent: usize,
+        distances: &mut Distances,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let own = self.group_of[agent];
+        if self.groups[own].allowance.is_some() {
+            return Ok(());
+        }
+        let conflicts = self.draft.conflicts(agent, meter)?;
+        let mergeable = conflicts.iter().map(|conflict| conflict.other).filter(|&other| {
+            let group = &self.groups[self.group_of[other]];
+            group.allowance.is_none()
+                && group.agents.len() + self.groups[own].agents.len() <= self.largest_group
+        });
+        let Some(other) =
+            mergeable.min_by_key(|&other| self.groups[self.group_of[other]].agents.len())
+        else {
+            return Ok(());
+        };
+        if !self.dodge(agent, distances, meter)? && !self.dodge(other, distances, meter)? {
+            self.merge(own, self.group_of[other]);
+            self.tasks.push_front(Task::Solve(own));
+        }
+        Ok(())
+    }
+
+    /// Gives `agent` a path of the same cost with fewer collisions, and none within its group, if
+    /// the planner finds one. Returns whether it did.
+    fn dodge(
+        &mut self,
+        agent: usize,
+        distances: &mut Distances,
+        meter: &mut Meter,
+    ) -> Result<bool, SolveError> {
+        let Draft { paths, timetable, planner } = &mut self.draft;
+        let Some((path, cost)) = planner.find(agent, &[], timetable, distances, meter)? else {
+            return Ok(false);
+        };
+        let conflicts = conflicts_of(agent, &path, timetable, meter)?;
+        let is_better = cost == distances.floor.cost_of(&paths[agent])
+            && conflicts
+                .iter()
+                .all(|conflict| self.group_of[conflict.other] != self.group_of[agent])
+            && conflicts.len() < self.draft.conflicts(agent, meter)?.len();
+        if is_better {
+            self.draft.replace(agent, &path, meter)?;
+        }
+        Ok(is_better)
+    }
+
+    fn merge(&mut self, into: usize, from: usize) {
+        let parts = [into, from].map(|group| std::mem::take(&mut self.groups[group]));
+        parts[1].agents.iter().for_each(|&agent| self.group_of[agent] = into);
+        self.groups[into] = Group {
+            agents: [&parts[0].agents[..], &parts[1].agents].concat(),
+            bound: parts[0].bound + parts[1].bound,
+            parts: parts.into(),
+            allowance: Some(FIRST_ALLOWANCE),
+        };
+    }
+
+    fn solve(
+        &mut self,
+        number: usize,
+        plan_cost: u64,
+        distances: &mut Distances,
+        deadline: Deadline,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let group = &self.groups[number];
+        let (allowance, others) = (group.allowance.unwrap_or(0), self.bound - group.bound);
+        let attempt = |meter: &Meter| Attempt {
+            group,
+            enough: plan_cost - others,
+            last_work: meter.work().saturating_add(allowance),
+            deadline,
+        };
+        let mut bound = group.bound;
+        let mut finding = conflict_search::search(
+            &attempt(meter),
+            &mut self.draft,
+            &mut self.tree,
+            distances,
+            meter,
+        )?;
+        if let Finding::AtLeast(proven) = finding
+            && proven < plan_cost - others
+            && joint_search::suits(group.agents.len(), distances.floor)
+        {
+            bound = bound.max(proven);
+            finding = distances.scoped(meter, |distances, meter| {
+                joint_search::search(&attempt(meter), distances, meter)
+            })?;
+        }
+        let group = &mut self.groups[number];
+        match finding {
+            Finding::AtLeast(proven) => {
+                (group.bound, group.allowance) =
+                    (bound.max(proven), Some(allowance.saturating_mul(2)));
+            }
+            Finding::Cheapest(paths) => {
+                for (&agent, path) in group.agents.iter().zip(&paths) {
+                    self.draft.replace(agent, path, meter)?;
+                }
+                (group.bound, group.allowance) =
+                    (paths.iter().map(|path| distances.floor.cost_of(path)).sum(), None);
+            }
+        }
+        self.bound = others + group.bound;
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! One agent's cheapest path under constraints, by A* through vertices and ticks.
+//!
+//! Among equally cheap paths it prefers one with few collisions. After the last constraint the
+//! tick no longer matters, so the search ends even where stays are free or there is no path.
+
+use foldhash::HashMap;
+
+use super::conflicts::Constraint;
+use crate::solver::engines::fleet::arrivals::{Arrival, Arrivals};
+use crate::solver::engines::fleet::distances::Distances;
+use crate::solver::engines::fleet::floor::{NONE, Path, Vertex};
+use crate::solver::engines::fleet::timetable::{NEVER, Timetable};
+use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, SolveError};
+
+const WORK_PER_STATE: usize = 16;
+/// With the room that a hash table leaves, and the old table while it grows.
+const BYTES_PER_ENTRY: usize = 48;
+
+/// The constraints on one search.
+struct Rules<'a> {
+    constraints: &'a [Constraint],
+    /// The ticks at which the last arrival may be.
+    earliest: u32,
+    latest: u32,
+    /// All ticks from this one on are alike.
+    horizon: u32,
+}
+
+impl<'a> Rules<'a> {
+    fn new(constraints: &'a [Constraint], goal: Vertex) -> Self {
+        let mut rules = Self { constraints, earliest: 0, latest: NEVER, horizon: 0 };
+        for &constraint in constraints {
+            rules.horizon = rules.horizon.max(constraint.tick() + 1);
+            match constraint {
+                Constraint::NotOn { vertex, tick } if vertex == goal => {
+                    rules.earliest = rules.earliest.max(tick + 1)
+                }
+                Constraint::ArrivesAfter { tick } => rules.earliest = rules.earliest.max(tick + 1),
+                Constraint::ArrivesBy { tick } => rules.latest = rules.latest.min(tick),
+                _ => {}
+            }
+        }
+        rules
+    }
+
+    /// Whether the agent may go from `here` to `next`, to be there at `now`.
+    #[inline(always)]
+    fn allow(&self, here: Vertex, next: Vertex, now: u32) -> bool {
+        now <= self.latest
+            && self.constraints.iter().all(|&constraint| match constraint {
+                Constraint::NotOn { vertex, tick } => (vertex, tick) != (next, now),
+                Constraint::NotAlong { from, to, tick } => (from, to, tick) != (here, next, now),
+                Constraint::NeverAgainOn { vertex, tick } => vertex != next || now < tick,
+                Constraint::ArrivesAfter { .. } | Constraint::ArrivesBy { .. } => true,
+            })
+    }
+}
+
+/// An arrival's `extra` counts the collisions on the way to it.
+pub(super) struct SpaceTime {
+    search: BestFirst<Arrivals, Heap>,
+    /// The node of the best arrival on each vertex at each tick. The last arrival has [`NEVER`].
+    best: HashMap<(Vertex, u32), u32>,
+    entries_paid: usize,
+}
+
+impl Default for SpaceTime {
+    fn default() -> Self {
+        let search = BestFirst::new(Arrivals::default(), Heap::default());
+        Self { search, best: HashMap::default(), entries_paid: 0 }
+    }
+}
+
+impl SpaceTime {
+    /// A cheapest path for `agent` and its cost, or `None` where `constraints` leave none.
+    pub fn find(
+        &mut self,
+        agent: usize,
+        constraints: &[Constraint],
+        timetable: &Timetable,
+        distances: &mut Distances,
+        meter: &mut Meter,
+    ) -> Result<Option<(Path, u64)>, SolveError> {
+        let (Self { search, best, entries_paid }, floor) = (self, distances.floor);
+        let (start, goal) = (floor.start(agent), floor.goal(agent));
+        let rules = Rules::new(constraints, goal);
+        if start == goal && rules.earliest == 0 {
+            return Ok(Some((vec![start], 0)));
+        }
+        search.labels.clear();
+        search.queue.emptied();
+        best.clear();
+        let first = Arrival { vertex: start, tick: 0, cost: 0, parent: NONE, extra: 0 };
+        search.queue.push(0, 0, search.labels.add(first, meter)?);
+
+        let work = WORK_PER_STATE + constraints.len();
+        let end = search.run(work, meter, |search, settled, meter| {
+            if best.get(&(goal, NEVER)) == Some(&settled.node) {
+                return Ok(Next::Stop);
+            }
+            if best.len() >= *entries_paid {
+                let more = 16 + best.len() / 2;
+                meter.reserve(more * BYTES_PER_ENTRY)?;
+                *entries_paid += more;
+            }
+            let here = search.labels[settled.node];
+            let tick = here.tick + 1;
+            for (vertex, price) in floor.choices(here.vertex) {
+                if !rules.allow(here.vertex, vertex, tick) {
+                    continue;
+                }
+                let Some(distance) = distances.get(agent, vertex, meter)? else { continue };
+                let hits = timetable.hit_by(here.vertex, vertex, tick).filter(|hit| hit.0 != agent);
+                let (cost, collisions) =
+                    (here.cost + u64::from(price), here.extra + hits.count() as u32);
+                // A stay on the goal is no arrival.
+                let is_last = vertex == goal && here.vertex != goal && tick >= rules.earliest;
+                let node = best
+                    .entry((vertex, if is_last { NEVER } else { tick.min(rules.horizon) }))
+                    .or_insert(NONE);
+                if let Some(rival) = search.labels.get(*node) {
+                    if (rival.cost, rival.extra) <= (cost, collisions) {
+                        continue;
+                    }
+                    search.labels.close(*node, 0);
+                }
+                *node = search.labels.add(
+                    Arrival { vertex, tick, cost, parent: settled.node, extra: collisions },
+                    meter,
+                )?;
+                let left = distance
+                    .max(u64::from(rules.earliest.saturating_sub(tick)) * floor.least_tick_price);
+                // The fewest collisions first, and then the nearest to the end.
+                let tie = u64::from(collisions.min(0xff)) << 24
+                    | (left / floor.least_tick_price.max(1)).min(0xff_ffff);
+                search.queue.push(cost + left, tie, *node);
+            }
+            Ok(Next::Continue)
+        })?;
+        Ok(end.map(|end| (search.labels.path_to(end.node), end.cost)))
+    }
+}
