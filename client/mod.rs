@@ -55,8 +55,8 @@ pub use self::error::{ClientError, ServerFailure};
 pub use self::kept_map::{KeptMap, Trip};
 use self::recent_maps::RecentMaps;
 use crate::proto::{
-    CheckRouteRequest, CheckRouteResponse, SolveFieldRequest, SolveFieldResponse, SolveRequest,
-    SolveResponse, headers,
+    CheckRouteRequest, CheckRouteResponse, SolveFieldRequest, SolveFieldResponse,
+    SolveFleetRequest, SolveFleetResponse, SolveRequest, SolveResponse, headers,
 };
 
 /// A client of one or more replicas of the service. Clones share their connections.
@@ -136,6 +136,18 @@ impl Client {
         &self,
         request: SolveFieldRequest,
     ) -> Result<SolveFieldResponse, ClientError> {
+        self.unary(request, None).await
+    }
+
+    /// Plans routes for many agents, with the same retries and errors as [`Self::solve`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`]. An impossible fleet is an answer, not an error.
+    pub async fn solve_fleet(
+        &self,
+        request: SolveFleetRequest,
+    ) -> Result<SolveFleetResponse, ClientError> {
         self.unary(request, None).await
     }
 

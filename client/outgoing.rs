@@ -14,7 +14,8 @@ use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::recent_maps::RecentMaps;
 use crate::proto::{
     self, CheckRouteRequest, CheckRouteResponse, SolveFieldRequest, SolveFieldResponse,
-    SolveRequest, SolveResponse, check_route_request, solve_field_request, solve_request,
+    SolveFleetRequest, SolveFleetResponse, SolveRequest, SolveResponse, check_route_request,
+    solve_field_request, solve_request,
 };
 
 /// The request message of an RPC.
@@ -55,6 +56,23 @@ macro_rules! request {
 request!("Solve", SolveRequest, solve_request, SolveResponse);
 request!("CheckRoute", CheckRouteRequest, check_route_request, CheckRouteResponse);
 request!("SolveField", SolveFieldRequest, solve_field_request, SolveFieldResponse);
+
+impl Request for SolveFleetRequest {
+    type Response = SolveFleetResponse;
+    const PATH: &str = "/mazeway.v1.SolverService/SolveFleet";
+
+    fn keep_map(&self) -> bool {
+        self.keep_map
+    }
+
+    fn maze(&mut self) -> Option<&mut proto::Maze> {
+        self.maze.as_mut()
+    }
+
+    fn map_id(response: &mut SolveFleetResponse) -> &mut String {
+        &mut response.map_id
+    }
+}
 
 /// Small requests share allocations of this size.
 const ARENA: usize = 16 << 10;

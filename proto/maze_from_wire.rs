@@ -11,7 +11,7 @@ use crate::solver::{
     TurnOrder,
 };
 
-fn cell(cell: wire::Cell, field: Arguments) -> Result<Cell, Error> {
+pub(super) fn cell(cell: wire::Cell, field: Arguments) -> Result<Cell, Error> {
     let missing = match (cell.row, cell.column) {
         (Some(row), Some(column)) => return Ok(Cell::new(row, column)),
         (None, _) => "row",

@@ -4,6 +4,7 @@
 //! from `Default`, and then set the fields that you need.
 
 mod error;
+mod fleet;
 mod from_wire;
 mod maze_from_wire;
 mod maze_parts;
@@ -19,6 +20,8 @@ mod generated {
 }
 
 pub use error::Reason;
+#[cfg(feature = "server")]
+pub(crate) use fleet::fleet_from_wire;
 #[cfg(feature = "server")]
 pub(crate) use from_wire::moves_from_wire;
 pub use generated::*;

@@ -97,6 +97,9 @@ pub(crate) struct Limits {
     /// Entries in one list of key names
     #[arg(long, env = "MAZEWAY_MAX_KEY_NAMES", default_value = "1024", value_name = "N")]
     pub max_key_names: usize,
+    /// Agents in a fleet
+    #[arg(long, env = "MAZEWAY_MAX_AGENTS", default_value = "10000", value_name = "N")]
+    pub max_agents: usize,
     /// Time spent solving one maze
     #[arg(long, env = "MAZEWAY_MAX_SOLVE_TIME", default_value = "30s", value_name = "TIME", value_parser = positive_time)]
     pub max_solve_time: Duration,

@@ -5,6 +5,7 @@ mod completions;
 mod convert;
 mod draw;
 mod field;
+mod fleet;
 mod generate;
 mod solve;
 mod test;
@@ -19,6 +20,7 @@ pub enum Command {
     Check(check::Flags),
     Draw(draw::Flags),
     Field(field::Flags),
+    Fleet(fleet::Flags),
     Convert(convert::Flags),
     Generate(generate::Flags),
     Completions(completions::Flags),
@@ -32,6 +34,7 @@ impl Command {
             Self::Check(flags) => check::run(flags, screen).await,
             Self::Draw(flags) => draw::run(flags, screen).await,
             Self::Field(flags) => field::run(flags, screen).await,
+            Self::Fleet(flags) => fleet::run(flags, screen).await,
             Self::Convert(flags) => convert::run(flags, screen),
             Self::Generate(flags) => generate::run(&flags, screen),
             Self::Completions(flags) => completions::run(&flags, screen),

@@ -100,7 +100,7 @@ impl Queues {
     }
 
     fn add_to_group(&mut self, entry: Entry) {
-        let Entry { origin, request, format, trip, source, bytes, has_more } = entry;
+        let Entry { origin, request, format, trip, fleet: _, source, bytes, has_more } = entry;
         let mut case =
             Case { origin, id: String::new(), format, trip, request: None, source: None, bytes };
         let is_first = std::mem::take(&mut self.is_first);

@@ -39,10 +39,12 @@ impl Loader {
     /// The flags that must still be given. The server would name a missing field, but not its flag.
     pub(super) fn missing_ends(&self, has_start: bool, has_goal: bool) -> Option<&'static str> {
         match (
-            has_start || self.start.is_some() || matches!(self.needs, Needs::Goal | Needs::Nothing),
+            has_start
+                || self.start.is_some()
+                || matches!(self.needs, Needs::Goal | Needs::Nothing | Needs::Fleet),
             has_goal
                 || !self.goals.is_empty()
-                || matches!(self.needs, Needs::Start | Needs::Nothing),
+                || matches!(self.needs, Needs::Start | Needs::Nothing | Needs::Fleet),
         ) {
             (true, true) => None,
             (false, true) => Some("--start ROW,COLUMN"),

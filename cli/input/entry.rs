@@ -104,6 +104,8 @@ pub struct Entry {
     pub format: Option<Format>,
     /// For a row of a scenario.
     pub trip: Option<ScenarioTrip>,
+    /// The whole request, where JSON was read for a fleet.
+    pub fleet: Option<Box<proto::SolveFleetRequest>>,
     /// The JSON or the text that the request was made from, unless the request is that text.
     pub source: Option<String>,
     /// Its share of its file.
@@ -114,7 +116,16 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn new(origin: Origin, request: Result<SolveRequest, proto::Error>) -> Self {
-        Self { origin, request, format: None, trip: None, source: None, bytes: 0, has_more: false }
+        Self {
+            origin,
+            request,
+            format: None,
+            trip: None,
+            fleet: None,
+            source: None,
+            bytes: 0,
+            has_more: false,
+        }
     }
 
     pub(super) fn unreadable(origin: Origin, problem: impl fmt::Display) -> Self {

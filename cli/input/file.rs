@@ -224,6 +224,9 @@ impl Loader {
 
     fn read_json(&self, origin: &Origin, file: Opened, take: Take) -> ControlFlow<()> {
         let reader = io::Cursor::new(file.head).chain(file.rest);
+        if self.needs == Needs::Fleet {
+            return self.read_fleets(origin, reader, take);
+        }
         let is_lines = origin.path.extension().is_some_and(|ending| ending == "jsonl");
         for (index, found) in json::read(reader, &self.limit).enumerate() {
             let Found { message, line, json, has_more } = found;

@@ -152,7 +152,7 @@ fn pair<T: std::str::FromStr>(text: &str) -> Option<(T, T)> {
     Some((first.trim().parse().ok()?, second.trim().parse().ok()?))
 }
 
-fn parse_cell(text: &str) -> Result<Cell, &'static str> {
+pub(super) fn parse_cell(text: &str) -> Result<Cell, &'static str> {
     let cell = pair(text).map(|(row, column)| Cell::new(row, column));
     cell.ok_or("expected a row and a column, counted from 0, such as 3,5")
 }

@@ -32,6 +32,12 @@ impl Level {
         Ok(Self { maze: builder.build()?, message })
     }
 
+    /// Both ends are put in the top left corner, and mean nothing.
+    pub fn of_map(message: proto::Maze) -> Result<Self, proto::Error> {
+        let builder = MazeBuilder::try_from(message.clone())?;
+        Ok(Self { maze: builder.start((0, 0)).goals([(0, 0)]).build()?, message })
+    }
+
     /// Row by row.
     pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
         let columns = self.maze.columns();

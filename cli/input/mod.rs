@@ -6,6 +6,7 @@ mod ends;
 mod entry;
 mod file;
 mod flags;
+mod fleet;
 mod grid;
 mod json;
 mod level;
@@ -34,6 +35,7 @@ pub use self::entry::{About, Entry, Format, Origin};
 pub use self::file::read_text;
 pub use self::flags::{BatchFlags, MazeFlags, parse_amount};
 use self::flags::{FileFormat, GridFlags};
+pub use self::fleet::FleetFlags;
 pub use self::grid::Frame;
 use self::grid::Kind;
 pub use self::json::to_json;
@@ -59,6 +61,8 @@ pub enum Needs {
     Goal,
     /// The map alone will do.
     Nothing,
+    /// Agents, in place of a start and a goal.
+    Fleet,
 }
 
 /// Reads mazes as the flags say. Every command reads through one.
@@ -187,6 +191,15 @@ impl Loader {
                 "this file holds several mazes, and this command takes one",
             )),
         }
+    }
+
+    /// The moves that the flags name, or else those that are `usual` for the file. A fleet has four.
+    fn moves(&self, usual: prices::Moves) -> prices::Moves {
+        self.grid.moves().unwrap_or(if self.needs == Needs::Fleet {
+            prices::Moves::Four
+        } else {
+            usual
+        })
     }
 
     fn rules(&self) -> Option<&proto::Maze> {

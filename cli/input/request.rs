@@ -29,7 +29,7 @@ impl Loader {
 
     fn moving_ai_map(&self, text: &str) -> Result<(Format, proto::Maze), proto::Error> {
         self.grid.refuse_others(moving_ai::NAME, &[MOVE_FLAGS, POINT_FLAGS])?;
-        let moves = self.grid.moves().unwrap_or(Moves::Diagonal);
+        let moves = self.moves(Moves::Diagonal);
         let (mut maze, unit) = moving_ai::parse(text, self.rules(), moves)?;
         let reading =
             Reading::of_drawing(moving_ai::NAME, &maze, moves.in_words(self.rules()), unit);

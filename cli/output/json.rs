@@ -34,7 +34,7 @@ struct NearestObject {
 }
 
 #[derive(Serialize)]
-struct RouteObject {
+pub(super) struct RouteObject {
     moves: Vec<&'static str>,
     cells: Vec<CellObject>,
     points: Option<Vec<PointObject>>,
@@ -67,7 +67,7 @@ impl From<&proto::Cell> for CellObject {
 }
 
 impl RouteObject {
-    fn new(route: &proto::Route, frame: Option<Frame>) -> Self {
+    pub(super) fn new(route: &proto::Route, frame: Option<Frame>) -> Self {
         let point = |frame: Frame, cell: &proto::Cell| {
             let centre = frame.centre(Cell::new(cell.row(), cell.column()));
             PointObject { x: centre.x, y: centre.y }

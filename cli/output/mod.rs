@@ -3,6 +3,7 @@
 mod bar_line;
 mod costs;
 pub mod field;
+pub mod fleet;
 pub mod json;
 mod out_file;
 pub mod picture;

@@ -138,17 +138,7 @@ impl Screen {
         measure: impl FnOnce() -> M,
     ) {
         if self.bar_due().is_some_and(|due| due <= Instant::now()) {
-            let styled = |template| {
-                ProgressStyle::with_template(template)
-                    .unwrap_or_else(|_| ProgressStyle::default_bar())
-            };
-            let line = Box::new(BarLine(Term::buffered_stderr()));
-            let bar = ProgressBar::with_draw_target(
-                None,
-                ProgressDrawTarget::term_like_with_hz(line, 20),
-            )
-            .with_style(styled("{spinner} {msg}, {elapsed}"));
-            bar.enable_steady_tick(Duration::from_millis(100));
+            let bar = spinner();
             let (measure, measured) = (measure(), bar.clone());
             std::thread::spawn(move || {
                 if let Some(total) = measure() {
@@ -164,9 +154,27 @@ impl Screen {
         }
     }
 
+    /// Shows what one long call is `doing`, and for how long. Call it when the bar is due.
+    pub fn spin(&mut self, doing: &str) {
+        self.bar.get_or_insert_with(spinner).set_message(doing.to_owned());
+    }
+
     /// For good.
     pub fn hide_progress(&mut self) {
         self.may_show_bar = false;
         self.bar.take().inspect(ProgressBar::finish_and_clear);
     }
+}
+
+fn styled(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
+}
+
+fn spinner() -> ProgressBar {
+    let target =
+        ProgressDrawTarget::term_like_with_hz(Box::new(BarLine(Term::buffered_stderr())), 20);
+    let bar = ProgressBar::with_draw_target(None, target)
+        .with_style(styled("{spinner} {msg}, {elapsed}"));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }

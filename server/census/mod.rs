@@ -30,6 +30,7 @@ const BYTES_PER_SYMBOL: usize = 64;
 const BYTES_PER_STRING: usize = 96;
 const BYTES_PER_DRIFT: usize = 144;
 const BYTES_PER_TILE_CELL: usize = 224;
+const BYTES_PER_AGENT: usize = 384;
 const BYTES_PER_GROUP: usize = 1024;
 const BYTES_PER_TILE: usize = 1024;
 /// For an action, or an entry of a map, whose tree makes room for eleven.
@@ -51,6 +52,7 @@ pub(crate) struct Census<'a> {
     tiles: usize,
     drawn_cells: usize,
     keys_held: usize,
+    agents: usize,
     /// The lists of the wall group or tile that is being counted, and the longest so far.
     entry: EntryLists,
     longest: EntryLists,
@@ -154,6 +156,7 @@ impl<'a> Census<'a> {
             Field::SolveRequestText
             | Field::CheckRouteRequestText
             | Field::SolveFieldRequestText => text + price_if_drawn(value),
+            Field::SolveFleetRequestAgents => tally(&mut self.agents, 1, BYTES_PER_AGENT),
             Field::MazeCosts => value.len() * BYTES_PER_COST_BYTE,
             Field::MazeDrawing => {
                 // An empty row takes memory too.
@@ -232,6 +235,7 @@ impl<'a> Census<'a> {
         };
         let Limits { max_cycle, max_drift_once, max_key_names, .. } = *limits;
         let (longest, max_cells) = (&self.longest, limits.max_cells as usize);
+        check("agents", self.agents, limits.max_agents, "--max-agents")?;
         check("move_cycle", self.move_sets, max_cycle, "--max-cycle")?;
         check("moving_walls", self.wall_groups, limits.max_wall_groups, "--max-wall-groups")?;
         check("moving_walls.drift", longest.drift, max_cycle, "--max-cycle")?;
@@ -249,9 +253,10 @@ impl<'a> Census<'a> {
 
 #[cold]
 fn too_long(field: &str, count: usize, limit: usize, flag: &str) -> Error {
+    let holder = if field == "agents" { "" } else { "maze." };
     let unit = if field == "drawing" { "cells" } else { "entries" };
     Error::too_large(
-        format_args!("maze.{field}: {count} {unit} are past the limit of {limit}"),
+        format_args!("{holder}{field}: {count} {unit} are past the limit of {limit}"),
         flag,
     )
 }

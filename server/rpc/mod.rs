@@ -8,6 +8,7 @@ mod request;
 mod solve;
 mod solve_batch;
 mod solve_field;
+mod solve_fleet;
 mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -26,6 +27,7 @@ fn read(request: &[u8], worker: &mut Worker) -> Result<Question, Stop> {
         Rpc::Solve => solve::read(decode(request)?, worker),
         Rpc::SolveBatch => solve_batch::read(decode(request)?, worker),
         Rpc::CheckRoute => check_route::read(decode(request)?, worker),
+        Rpc::SolveFleet => solve_fleet::read(decode(request)?, worker),
         Rpc::SolveField => solve_field::read(decode(request)?, worker),
     }
 }

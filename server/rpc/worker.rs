@@ -136,8 +136,7 @@ impl<'a> Worker<'a> {
         self.require(Needs { work: bytes as u64 / 32, memory: bytes })
     }
 
-    /// Moves on to a lane that has `needs`, if this one has not. A search that runs by the clock, and
-    /// would lose its time in a restart, first asks for `u64::MAX` of work.
+    /// Moves on to a lane that has `needs`, if this one has not.
     #[inline]
     pub(super) fn require(&mut self, needs: Needs) -> Result<(), Stop> {
         self.fit(needs).map_err(|error| self.explain(error))

@@ -184,7 +184,7 @@ fn the_limits_apply_to_the_embedded_service() {
 #[test]
 fn every_command_has_examples_and_completions() {
     let completions = mazeway(&["completions", "bash"]).stdout;
-    for name in ["solve", "test", "check", "draw", "field", "generate", "completions"] {
+    for name in ["solve", "test", "check", "draw", "field", "fleet", "generate", "completions"] {
         assert_says(&mazeway(&[name, "--help"]).stdout, &["Example", &format!("mazeway {name} ")]);
         assert_says(&completions, &[name]);
     }

@@ -92,8 +92,8 @@ fn the_robots_example_works() {
     let program = std::path::Path::new(env!("CARGO_BIN_EXE_mazeway")).with_file_name("examples");
     let ran = run(Command::new(program.join("robots")).arg(&server.address), "");
     assert_eq!(ran.status, 0, "{ran:?}");
-    assert_says(&ran.stdout, &["100 robots dock", "none meet or swap"]);
-    assert_eq!(server.metric("mazeway_map_cache_hits_total"), 99.0);
+    assert_says(&ran.stdout, &["100 robots dock", "a pallet blocks", "no plan costs less"]);
+    assert_eq!(server.metric(r#"mazeway_mazes_total{outcome="FLEET"}"#), 2.0);
 }
 
 /// grpcio sends a frame for each message, and h2 limits the frames that may lie unread.

@@ -15,6 +15,7 @@ mod failover;
 mod fairness;
 mod fields;
 mod files;
+mod fleets;
 mod folders;
 mod foreign;
 mod fuzz;

@@ -127,6 +127,10 @@ fn the_manuals_pictures_are_what_the_commands_give() {
                 .split(' ')
                 .collect(),
         ),
+        (
+            "docs/depot.svg",
+            "fleet examples/fleets/depot.json --improve-for 1m -o -".split(' ').collect(),
+        ),
         ("docs/courtyard.svg", vec!["draw", "examples/mazes/courtyard.json"]),
         ("docs/vault.svg", [&["draw", "examples/levels/vault.txt"], &rules[..]].concat()),
         (

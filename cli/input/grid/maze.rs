@@ -36,7 +36,7 @@ impl Loader {
             radius::widen_walls(&mut grid, radius);
         }
         let Grid { rows, columns, costs, frame, measure, moves } = grid;
-        let moves = self.grid.moves().unwrap_or(moves);
+        let moves = self.moves(moves);
         (maze.rows, maze.columns) = (rows as u32, columns as u32);
         let unit = prices::set_costs(&mut maze, moves, &costs)?;
 

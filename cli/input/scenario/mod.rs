@@ -106,7 +106,7 @@ impl<'a> Maps<'a> {
 }
 
 fn read_map(loader: &Loader, path: &Path, is_water: bool) -> Result<Arc<SharedMap>, proto::Error> {
-    let moves = loader.grid.moves().unwrap_or(Moves::Diagonal);
+    let moves = loader.moves(Moves::Diagonal);
     let maze =
         loader.read_maze_text(path).and_then(|text| moving_ai::parse(&text, loader.rules(), moves));
     let (mut trip, unit) = maze.map_err(|mut error| {

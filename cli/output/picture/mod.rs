@@ -38,6 +38,15 @@ enum Answer {
     Route(Path),
     NoRoute(WhyNot),
     Field(Costs, FieldDirection),
+    /// With why it is impossible, if it is.
+    Fleet(Vec<Journey>, String),
+}
+
+/// One agent of a fleet.
+struct Journey {
+    /// Its cell at each tick. Without a plan, only its start.
+    cells: Vec<Cell>,
+    goal: Cell,
 }
 
 /// A route as it is drawn.
@@ -113,6 +122,27 @@ impl Scene {
         Self::new(level, Answer::Field(costs, direction), caption.to_owned(), unit)
     }
 
+    pub fn of_fleet(
+        level: Level,
+        agents: &[proto::Agent],
+        plan: &proto::SolveFleetResponse,
+        unit: Unit,
+    ) -> Self {
+        let journey = |(number, agent): (usize, &proto::Agent)| {
+            let later =
+                plan.routes.get(number).into_iter().flat_map(|route| route.cells.iter().skip(1));
+            let [start, goal] =
+                [agent.start, agent.goal].map(|end| model_cell(&end.unwrap_or_default()));
+            Journey { cells: std::iter::once(start).chain(later.map(model_cell)).collect(), goal }
+        };
+        let answer = Answer::Fleet(
+            agents.iter().enumerate().map(journey).collect(),
+            plan.explanation.clone(),
+        );
+        let caption = plan.cost.map(|_| super::fleet::in_words(agents.len(), plan, unit));
+        Self::new(level, answer, caption.unwrap_or_else(|| "impossible".to_owned()), unit)
+    }
+
     fn new(level: Level, answer: Answer, caption: String, unit: Unit) -> Self {
         Self { groups: Group::all_of(&level.maze), level, answer, caption, story: Vec::new(), unit }
     }
@@ -165,6 +195,9 @@ impl Scene {
         match &self.answer {
             Answer::NoRoute(_) if !self.groups.is_empty() => {
                 self.maze().rows().max(self.maze().columns()).min(MOST_IDLE_TICKS) as usize + 1
+            }
+            Answer::Fleet(journeys, _) => {
+                journeys.iter().map(|journey| journey.cells.len()).max().unwrap_or(1)
             }
             _ => self.route().len().max(1),
         }

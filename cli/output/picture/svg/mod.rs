@@ -3,6 +3,7 @@
 
 mod animation;
 mod fixtures;
+mod fleet;
 mod ground;
 mod layer;
 mod page;
@@ -36,8 +37,13 @@ pub fn draw(scene: &Scene, title: &str) -> String {
     canvas.ground();
     canvas.fixtures();
     canvas.moving_walls();
-    canvas.ends();
-    canvas.route();
+    if let Answer::Fleet(journeys, explanation) = &scene.answer {
+        canvas.fleet(journeys);
+        canvas.notes.extend(Some(explanation.clone()).filter(|why| !why.is_empty()));
+    } else {
+        canvas.ends();
+        canvas.route();
+    }
     for (cell, tag) in std::mem::take(&mut canvas.tags) {
         canvas.stamp(cell, &tag);
     }
