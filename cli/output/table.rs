@@ -26,10 +26,16 @@ pub fn outcome_in_words(response: &SolveResponse) -> &'static str {
     }
 }
 
+/// The spaces that make `text` as wide as its column. `format!` would write them one at a time.
+fn pad(out: &mut Vec<u8>, text: &str, width: usize) {
+    out.resize(out.len() + width.saturating_sub(text.len()), b' ');
+}
+
 pub fn row(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result<()> {
     let response = answer.as_ref().ok();
     let cost = response.and_then(|response| response.cost);
-    let word = style(response.map_or("error", outcome_in_words));
+    let outcome = response.map_or("error", outcome_in_words);
+    let word = style(outcome);
     let word = match (response, cost) {
         (None, _) => word.red(),
         (_, None) => word.yellow(),
@@ -38,7 +44,14 @@ pub fn row(out: &mut Vec<u8>, case: &Case, answer: &MazeResult) -> io::Result<()
     let unit = case.unit();
     let cost = cost.map_or_else(|| "-".to_owned(), |cost| unit.show(cost));
     let judge = printable(response.map_or("-", |response| &response.judge_answer));
-    writeln!(out, "{word:<13} {cost:>10} {judge:>10}  {}", printable(&case.name()))?;
+    write!(out, "{word}")?;
+    pad(out, outcome, 13);
+    for number in [&*cost, &*judge] {
+        out.push(b' ');
+        pad(out, number, 10);
+        out.extend_from_slice(number.as_bytes());
+    }
+    writeln!(out, "  {}", printable(&case.name()))?;
     let nearest = response.and_then(|response| response.nearest.as_ref());
     if let Some(proto::Nearest { cell: Some(cell), cost, .. }) = nearest {
         writeln!(
