@@ -53,11 +53,11 @@ mod solver;
 
 pub use solver::{
     Action, Agent, Area, Body, Cell, CornerRule, CostRule, Edge, Field, FieldDirection, FieldQuery,
-    Fleet, FleetOutcome, FleetPlan, Impossibility, JudgeBounds, JudgeBoundsError, Map, Maze,
-    MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Nearest, Need, NoRouteReason,
-    Outcome, ParseMoveError, Puzzle, Route, RouteCheck, Scratch, SolveError, Solver, TextError,
-    TextErrorKind, TextFormat, Tile, TurnOrder, Variable, Verdict, Violation, Walk, Walker,
-    generators, judge_answer, moving_ai,
+    Fleet, FleetOutcome, FleetPlan, Impossibility, JudgeBounds, JudgeBoundsError, Map, Matrix,
+    MatrixQuery, Maze, MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Nearest,
+    Need, NoRouteReason, Outcome, ParseMoveError, Puzzle, Route, RouteCheck, Scratch, SolveError,
+    Solver, TextError, TextErrorKind, TextFormat, Tile, TurnOrder, Variable, Verdict, Violation,
+    Walk, Walker, generators, judge_answer, moving_ai,
 };
 
 // The naive solver in `tests/` is shared with the engines' own tests, and names the crate.

@@ -141,7 +141,7 @@ impl From<TextError> for Error {
 impl From<MazeError> for Error {
     fn from(error: MazeError) -> Self {
         match error {
-            MazeError::WalkerTooLarge { .. } => {
+            MazeError::WalkerTooLarge { .. } | MazeError::TilesTooLarge { .. } => {
                 Self::new(Reason::TooLarge, format!("maze.{error}"))
             }
             _ => Self::bad_field(error),

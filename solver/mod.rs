@@ -16,10 +16,11 @@ pub use formats::{
 };
 pub use model::{
     Action, Agent, Area, Body, Cell, CornerRule, CostRule, Edge, FieldDirection, FieldQuery, Fleet,
-    Map, Maze, MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need,
+    Map, MatrixQuery, Maze, MazeBuilder, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need,
     ParseMoveError, Tile, TurnOrder, Variable, Violation, Walk, Walker,
 };
 pub use queries::{
-    FleetOutcome, FleetPlan, Nearest, NoRouteReason, Outcome, Route, RouteCheck, Solver, Verdict,
+    FleetOutcome, FleetPlan, Matrix, Nearest, NoRouteReason, Outcome, Route, RouteCheck, Solver,
+    Verdict,
 };
 pub use search::{Scratch, SolveError};

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::map_draft::MapDraft;
 use super::maze::Trip;
 use super::{
-    Agent, Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Fleet, Keys, Map, Maze,
-    MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need, Tile, TurnOrder, Walker, WalkerDraft,
-    WalkerRules, WallGroup, Walls, drawing,
+    Agent, Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Fleet, Keys, Map, MatrixQuery,
+    Maze, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need, Tile, TurnOrder, Walker,
+    WalkerDraft, WalkerRules, WallGroup, Walls, drawing,
 };
 
 /// Collects the parts of a [`Maze`]. A start and a goal are required, unless the map marks them.
@@ -232,6 +232,34 @@ impl MazeBuilder {
         FieldQuery::new(self.finish(map, start)?, direction)
     }
 
+    /// Builds a question about the trips from each of `sources` to each of `targets`, which if there
+    /// are none are the sources. The starts and goals that the map marks are ignored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::build`]; a start or a goal; no source; and a cell outside the grid.
+    pub fn build_matrix(
+        mut self,
+        sources: impl IntoIterator<Item = impl Into<Cell>>,
+        targets: impl IntoIterator<Item = impl Into<Cell>>,
+    ) -> Result<MatrixQuery, MazeError> {
+        let ends = [("start", self.start.is_some()), ("goals", !self.goals.is_empty())];
+        if let Some((field, _)) = ends.into_iter().find(|&(_, is_set)| is_set) {
+            return Err(MazeError::NotInMatrix { field });
+        }
+        let map = self.take_map()?;
+        let sources: Vec<Cell> = sources.into_iter().map(Into::into).collect();
+        let targets: Vec<Cell> = targets.into_iter().map(Into::into).collect();
+        let &first = sources.first().ok_or(MazeError::Missing { field: "sources".to_owned() })?;
+        for (list, cells) in [("sources", &sources), ("targets", &targets)] {
+            for (index, &cell) in cells.iter().enumerate() {
+                MazeError::require_inside(map.grid(), cell, || format!("{list}[{index}]"))?;
+            }
+        }
+        let targets = if targets.is_empty() { sources.clone() } else { targets };
+        Ok(MatrixQuery { maze: self.goal(first).finish(map, first)?, sources, targets })
+    }
+
     /// Builds a fleet of `agents` on the map, whose own starts and goals are ignored.
     ///
     /// # Errors
@@ -276,7 +304,11 @@ impl MazeBuilder {
     fn take_map(&mut self) -> Result<Map, MazeError> {
         let Some(map) = self.map.take() else { return self.draft.build(&self.moving_walls) };
         self.refuse_wall_symbols()?;
-        self.draft.first_field_set().map_or(Ok(map), |field| Err(MazeError::PartOfTheMap { field }))
+        match self.draft.first_field_set() {
+            Some(field) => Err(MazeError::PartOfTheMap { field }),
+            None if self.draft.tiles.is_empty() => Ok(map),
+            None => map.changed(&self.draft.tiles),
+        }
     }
 
     fn refuse_wall_symbols(&self) -> Result<(), MazeError> {

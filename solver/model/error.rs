@@ -35,10 +35,10 @@ pub enum MazeError {
     #[error("move_cycle[{index}].moves: must hold at least one move")]
     #[non_exhaustive]
     EmptyMoveSet { index: usize },
-    /// A wall group's area is not inside the grid.
-    #[error("moving_walls[{group}].area: {area} do not fit the {rows}×{columns} grid")]
+    /// The area of a wall group or a tile is not inside the grid.
+    #[error("{field}: {area} do not fit the {rows}×{columns} grid")]
     #[non_exhaustive]
-    AreaOutsideGrid { group: usize, area: Area, rows: u32, columns: u32 },
+    AreaOutsideGrid { field: String, area: Area, rows: u32, columns: u32 },
     /// A wall is not inside its group's area.
     #[error("moving_walls[{group}].cells[{index}]: {cell} is outside the group's area, {area}")]
     #[non_exhaustive]
@@ -94,10 +94,16 @@ pub enum MazeError {
     )]
     #[non_exhaustive]
     SeveralFarEnds { tile: usize, portal: Cell, symbol: char, first: Cell, second: Cell },
-    /// A portal leads into a fixed wall.
-    #[error("tiles[{tile}]: the portal at {portal} leads to a fixed wall, at {far_end}")]
+    /// The areas of the tiles would take too much time or memory to lay out.
+    #[error("tiles[{tile}].area: the areas up to here make more than {limit} {what}")]
     #[non_exhaustive]
-    FarEndIsWall { tile: usize, portal: Cell, far_end: Cell },
+    TilesTooLarge { tile: usize, limit: usize, what: &'static str },
+    /// A tile that changes a map names a symbol, which that map no longer has.
+    #[error(
+        "tiles[{tile}].{field}: cannot go with a kept map, which has no drawing; name cells instead"
+    )]
+    #[non_exhaustive]
+    SymbolInChange { tile: usize, field: &'static str },
     /// The trip has no start of its own, and the map marks more than one.
     #[error("start: is required, since the map marks several: at {first} and at {second}")]
     #[non_exhaustive]
@@ -139,6 +145,10 @@ pub enum MazeError {
     #[error("{field}: a field to the goals cannot have {what}")]
     #[non_exhaustive]
     NotInFieldToGoals { field: &'static str, what: &'static str },
+    /// A matrix comes with a start or goals.
+    #[error("{field}: a matrix has its sources and targets in place of a start and goals")]
+    #[non_exhaustive]
+    NotInMatrix { field: &'static str },
     /// A fleet comes with a part of a trip, or with a rule that its agents do not know.
     #[error("{field}: a fleet {why}")]
     #[non_exhaustive]
@@ -157,6 +167,21 @@ impl MazeError {
             (_, 0) => Err(Self::Zero { field: parent() + "columns" }),
             _ => Ok(()),
         }
+    }
+
+    /// Refuses an `area` that has no cells, or has some outside `grid`.
+    pub(super) fn require_within(
+        grid: Area,
+        area: Area,
+        field: impl Fn() -> String,
+    ) -> Result<(), Self> {
+        Self::require_size(area, || field() + ".")?;
+        let (down, right) = (area.rows - 1, area.columns - 1);
+        if grid.contains(Cell::new(area.top.saturating_add(down), area.left.saturating_add(right)))
+        {
+            return Ok(());
+        }
+        Err(Self::AreaOutsideGrid { field: field(), area, rows: grid.rows, columns: grid.columns })
     }
 
     /// Refuses a `cell` outside `grid`.

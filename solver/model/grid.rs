@@ -71,6 +71,20 @@ impl Area {
         (cell.row - self.top) as usize * self.columns as usize + (cell.column - self.left) as usize
     }
 
+    /// The cell at `place`, row by row.
+    #[inline]
+    pub(crate) fn cell(self, place: usize) -> Cell {
+        let (row, column) = (place / self.columns as usize, place % self.columns as usize);
+        Cell::new(self.top + row as u32, self.left + column as u32)
+    }
+
+    /// The places in `grid`, which holds it, of each of its rows.
+    #[inline]
+    pub(crate) fn rows_within(self, grid: Self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        let firsts = (self.top..self.top + self.rows).map(move |row| Cell::new(row, self.left));
+        firsts.map(move |first| grid.index(first)..grid.index(first) + self.columns as usize)
+    }
+
     /// Row by row.
     pub(crate) fn cells(self) -> impl Iterator<Item = Cell> {
         let columns = self.left..self.left + self.columns;

@@ -14,7 +14,7 @@ use super::{
 
 /// A grid and the rules of moving through it, with no moving walls and no trip.
 ///
-/// A map never changes, and its clones and trips share its memory.
+/// A map never changes: [`Self::changed`] makes another. Its clones and trips share its memory.
 ///
 /// ```
 /// use mazeway::{Maze, Scratch, Solver};
@@ -30,7 +30,14 @@ use super::{
 #[derive(Debug, Clone)]
 pub struct Map {
     pub(super) parts: Arc<MapParts>,
-    attachment: Option<Arc<dyn Attachment>>,
+    pub(super) attached: Option<Arc<Attached<dyn Attachment>>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Attached<T: ?Sized> {
+    /// The map from which it was worked out. Those that have changed since are no easier to cross.
+    pub origin: Map,
+    data: T,
 }
 
 /// What others have worked out from a map, and keep with it. It changes none of the map's rules.
@@ -70,16 +77,28 @@ pub(super) struct Marks {
 impl Map {
     #[inline]
     pub(super) fn new(parts: MapParts) -> Self {
-        Self { parts: Arc::new(parts), attachment: None }
+        Self { parts: Arc::new(parts), attached: None }
     }
 
-    pub(crate) fn with_attachment(&self, attachment: impl Attachment) -> Self {
-        Self { parts: self.parts.clone(), attachment: Some(Arc::new(attachment)) }
+    pub(crate) fn with_attachment(&self, data: impl Attachment) -> Self {
+        let attached = Arc::new(Attached { origin: self.without_attachment(), data });
+        Self { parts: self.parts.clone(), attached: Some(attached) }
     }
 
+    pub(crate) fn without_attachment(&self) -> Self {
+        Self { parts: self.parts.clone(), attached: None }
+    }
+
+    /// Also the map from which it was worked out, on which no move pays more than on this one.
     #[inline]
-    pub(crate) fn attachment(&self) -> Option<&dyn Attachment> {
-        self.attachment.as_deref()
+    pub(crate) fn attachment(&self) -> Option<(&dyn Attachment, &Self)> {
+        self.attached.as_deref().map(|attached| (&attached.data, &attached.origin))
+    }
+
+    /// Whether it has an attachment that was worked out from this very map.
+    #[inline]
+    pub(crate) fn has_own_attachment(&self) -> bool {
+        self.attachment().is_some_and(|(_, origin)| Arc::ptr_eq(&origin.parts, &self.parts))
     }
 
     /// The same map with other `costs`, one for each cell, of which none is dearer than before.
@@ -98,7 +117,8 @@ impl Map {
         })
     }
 
-    /// Begins a maze on this map. Nothing of the grid is copied.
+    /// Begins a maze on this map. Nothing of the grid is copied, unless the trip brings
+    /// [tiles](MazeBuilder::tile), which [change](Self::changed) the map for that trip.
     pub fn trip(&self) -> MazeBuilder {
         MazeBuilder::new(0, 0).on(self.clone())
     }
@@ -165,6 +185,7 @@ impl Map {
     }
 
     /// The far end of the portal on `cell`, if there is one.
+    #[inline]
     pub fn portal(&self, cell: Cell) -> Option<Cell> {
         self.fixture(cell).far_end
     }
@@ -221,7 +242,7 @@ impl Map {
         )
     }
 
-    /// The memory that the map holds.
+    /// The memory that the map holds, less an attachment that it has from another map.
     #[cfg_attr(not(feature = "server"), allow(dead_code))]
     pub(crate) fn bytes(&self) -> usize {
         let MapParts { costs, move_cycle, marks, fixtures, .. } = &*self.parts;
@@ -234,7 +255,7 @@ impl Map {
             + heap_bytes(&marks.starts)
             + heap_bytes(&marks.goals)
             + fixtures.as_ref().map_or(0, |fixtures| fixtures.bytes())
-            + self.attachment().map_or(0, Attachment::bytes)
+            + self.attachment().filter(|_| self.has_own_attachment()).map_or(0, |own| own.0.bytes())
     }
 
     #[inline]

@@ -23,6 +23,7 @@ pub(super) struct MapDraft {
 }
 
 impl MapDraft {
+    /// Among those that cannot change a map that has been built.
     pub fn first_field_set(&self) -> Option<&'static str> {
         let Self {
             rows,
@@ -31,7 +32,7 @@ impl MapDraft {
             move_cycle,
             corner_rule,
             drawing,
-            tiles,
+            tiles: _,
             move_weights,
             cost_rule,
         } = self;
@@ -42,7 +43,6 @@ impl MapDraft {
             ("move_cycle", !move_cycle.is_empty()),
             ("corner_rule", corner_rule.is_some()),
             ("drawing", !drawing.is_empty()),
-            ("tiles", !tiles.is_empty()),
             ("move_weights", move_weights.is_some()),
             ("cost_rule", cost_rule.is_some()),
         ];
@@ -60,17 +60,13 @@ impl MapDraft {
         if !self.drawing.is_empty() || !self.tiles.is_empty() {
             let wall_symbols = groups.iter().flat_map(|group| group.symbols.chars());
             (costs, marks, fixtures, tile_rules) =
-                Tiling::apply(grid, costs, &self.drawing, &self.tiles, wall_symbols)?;
+                Tiling::new(grid, costs).apply(&self.drawing, &self.tiles, wall_symbols)?;
             terrain = Terrain::survey(&costs, grid.cell_count())?;
         }
 
         let move_weights = self.move_weights.unwrap_or_default();
         let cost_rule = self.cost_rule.unwrap_or_default();
-        let (weight, cost) =
-            (move_weights.range(MoveSet::ALL_NINE).1, terrain.dearest * cost_rule.cells_paid());
-        if u64::from(weight) * u64::from(cost) > i32::MAX as u64 {
-            return Err(MazeError::PriceTooHigh { weight, cost });
-        }
+        terrain.check_prices(move_weights, cost_rule)?;
 
         let mut move_cycle = std::mem::take(&mut self.move_cycle);
         if let Some(index) = move_cycle.iter().position(|moves| moves.is_empty()) {

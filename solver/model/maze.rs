@@ -250,6 +250,10 @@ impl Maze {
         Self { map: self.map.clone(), trip: Trip { hold_goal: false, ..self.trip.clone() } }
     }
 
+    pub(crate) fn set_start(&mut self, start: Cell) {
+        self.trip.start = start;
+    }
+
     /// `goals` are in order, and not empty.
     pub(crate) fn set_goals(&mut self, goals: Vec<Cell>) {
         self.trip.goals = goals;

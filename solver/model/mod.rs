@@ -2,16 +2,19 @@
 
 mod bitmap;
 mod builder;
+mod change;
 mod digest;
 mod drawing;
 mod error;
 mod features;
 mod field_query;
+mod fixture_draft;
 mod fixtures;
 mod fleet;
 mod grid;
 mod map;
 mod map_draft;
+mod matrix_query;
 mod maze;
 mod mid_game;
 mod moves;
@@ -38,6 +41,7 @@ pub use fleet::{Agent, Fleet};
 pub use grid::{Area, Cell};
 pub(crate) use map::Attachment;
 pub use map::Map;
+pub use matrix_query::MatrixQuery;
 pub use maze::Maze;
 pub use mid_game::Walk;
 pub use moves::{Move, MoveSet, ParseMoveError};

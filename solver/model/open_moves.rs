@@ -91,6 +91,15 @@ fn work_out(map: &Map) -> Box<[u8]> {
         for (open, &number) in open.iter_mut().zip(&fixtures.numbers) {
             *open &= fixtures.kinds[number as usize].exits.directions();
         }
+        for &(_, portal) in &fixtures.portals {
+            for step in DIRECTIONS.into_iter().filter(|_| map.walled_far_end(portal).is_some()) {
+                if let Some(from) =
+                    Some(portal.after(step.opposite())).filter(|&at| map.contains(at))
+                {
+                    open[map.index(from)] &= !step.direction_bit();
+                }
+            }
+        }
     }
     open
 }

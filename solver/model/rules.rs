@@ -105,7 +105,16 @@ impl Map {
         }
         let cost = self.cost(to).ok_or(Violation::FixedWall(to))?;
         self.check_corners(from, step, |side| self.cost(side).is_some())?;
+        if let Some(far_end) = self.walled_far_end(to).filter(|_| step != Move::Stay) {
+            return Err(Violation::FarEndIsWall(to, far_end));
+        }
         Ok((to, self.price(from, step, cost)))
+    }
+
+    /// The far end of a portal on `cell` that can no longer be entered.
+    #[inline(always)]
+    pub(super) fn walled_far_end(&self, cell: Cell) -> Option<Cell> {
+        self.portal(cell).filter(|&far_end| self.cost(far_end).is_none())
     }
 
     #[inline(always)]

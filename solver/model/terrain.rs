@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Maze, MazeError};
+use super::{CostRule, Maze, MazeError, MoveSet, MoveWeights};
 
 /// What the choice of an engine needs to know about the costs.
 #[derive(Debug, Clone, Copy)]
@@ -28,6 +28,20 @@ impl Terrain {
         }
         let dearest = dearest as u32;
         Ok(Self { cheapest: cheapest.min(dearest), dearest, has_fixed_walls: lowest == Maze::WALL })
+    }
+
+    /// Refuses a map on which a move could pay more than 31 bits hold.
+    #[inline]
+    pub(super) fn check_prices(
+        self,
+        weights: MoveWeights,
+        rule: CostRule,
+    ) -> Result<(), MazeError> {
+        let (weight, cost) = (weights.range(MoveSet::ALL_NINE).1, self.dearest * rule.cells_paid());
+        if u64::from(weight) * u64::from(cost) > i32::MAX as u64 {
+            return Err(MazeError::PriceTooHigh { weight, cost });
+        }
+        Ok(())
     }
 
     /// The cost of every free cell, if they all cost the same.

@@ -1,6 +1,6 @@
 //! Tiles: what some cells of a map are.
 
-use super::{Cell, Effects, MoveSet, Need};
+use super::{Area, Cell, Effects, MoveSet, Need};
 
 /// Says what some cells are, for [`MazeBuilder::tile`](super::MazeBuilder::tile).
 ///
@@ -21,6 +21,8 @@ use super::{Cell, Effects, MoveSet, Need};
 pub struct Tile {
     pub(crate) symbols: String,
     pub(crate) cells: Vec<Cell>,
+    pub(crate) area: Option<Area>,
+    pub(crate) clears: bool,
     pub(crate) cost: Option<i32>,
     pub(crate) start: Option<bool>,
     pub(crate) goal: Option<bool>,
@@ -54,6 +56,18 @@ impl Tile {
     /// Makes it about these cells.
     pub fn cells(mut self, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
         self.cells = cells.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Makes it about the cells of this rectangle too.
+    pub fn area(mut self, area: Area) -> Self {
+        self.area = Some(area);
+        self
+    }
+
+    /// First takes away all that the cells were, but their cost and their being a start or a goal.
+    pub fn clear(mut self) -> Self {
+        self.clears = true;
         self
     }
 
@@ -127,5 +141,21 @@ impl Tile {
     pub fn leads_to_symbol(mut self, symbol: char) -> Self {
         self.far_end = Some(FarEnd::Symbol(symbol));
         self
+    }
+
+    /// A bit for each thing that it sets. Those after the first three are parts of a fixture.
+    pub(super) fn things_set(&self) -> u16 {
+        let Effects { needs, sets, adds } = &self.effects;
+        let lists = [self.gives_keys.len(), self.needs_keys.len(), self.kind.len()];
+        let lists = lists.into_iter().chain([needs.len(), sets.len(), adds.len()]);
+        let fixture = [!self.exits.is_empty(), self.far_end.is_some()].into_iter();
+        let fixture =
+            fixture.chain(lists.map(|count| count > 0)).map(|is_set| is_set || self.clears);
+        let own = [self.cost.is_some(), self.start.is_some(), self.goal.is_some()];
+        own.into_iter().chain(fixture).rfold(0, |bits, is_set| bits << 1 | u16::from(is_set))
+    }
+
+    pub(super) fn sets_fixture(&self) -> bool {
+        self.things_set() >> 3 != 0
     }
 }

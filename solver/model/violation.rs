@@ -34,6 +34,8 @@ pub enum Violation {
     FarEndCovered(Cell, Cell),
     /// The move enters the first cell, a portal, without all the keys of the second, its far end.
     FarEndLocked(Cell, Cell),
+    /// The move enters the first cell, a portal, and the second, its far end, is a fixed wall.
+    FarEndIsWall(Cell, Cell),
     /// The walker has no action of that number.
     NoSuchAction,
     /// The action has only these directions.
@@ -99,6 +101,12 @@ impl fmt::Display for Violation {
                 write!(
                     f,
                     "enters the portal at {portal}, whose far end is under a moving wall at {far_end}"
+                )
+            }
+            Self::FarEndIsWall(portal, far_end) => {
+                write!(
+                    f,
+                    "enters the portal at {portal}, whose far end is a fixed wall at {far_end}"
                 )
             }
             Self::FarEndLocked(portal, far_end) => {

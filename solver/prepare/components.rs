@@ -50,7 +50,9 @@ impl Components {
             }
         }
         for &(far_end, portal) in map.fixtures().iter().flat_map(|fixtures| &fixtures.portals) {
-            join(&mut numbers, map.index(far_end), map.index(portal));
+            if map.cost(far_end).is_some() {
+                join(&mut numbers, map.index(far_end), map.index(portal));
+            }
         }
         let (costs, mut count) = (map.costs().unwrap_or_default(), 0);
         for place in 0..cells {

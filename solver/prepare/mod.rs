@@ -38,7 +38,7 @@ pub(crate) struct Prepared {
 /// The same map, ready for many trips. It depends on nothing but `map`.
 pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     let cells = map.cell_count();
-    if Prepared::of(map).is_some() || cells > MOST_PREPARED_CELLS {
+    if map.has_own_attachment() || cells > MOST_PREPARED_CELLS {
         return Ok(map.clone());
     }
     let components = Components::of(map, meter)?;
@@ -76,7 +76,7 @@ impl Attachment for Prepared {
 impl Prepared {
     #[inline]
     pub(super) fn of(map: &Map) -> Option<&Self> {
-        (map.attachment()? as &dyn std::any::Any).downcast_ref()
+        (map.attachment()?.0 as &dyn std::any::Any).downcast_ref()
     }
 
     /// What was prepared for the map of `maze`, if it holds under all of the maze's rules.

@@ -3,6 +3,7 @@
 mod check;
 mod field;
 mod fleet;
+mod matrix;
 mod nearest;
 mod outcome;
 mod route;
@@ -13,6 +14,8 @@ pub use self::check::{RouteCheck, Verdict};
 pub(crate) use self::field::solve_field;
 pub(crate) use self::fleet::solve_fleet;
 pub use self::fleet::{FleetOutcome, FleetPlan};
+pub use self::matrix::Matrix;
+pub(crate) use self::matrix::solve_matrix;
 pub use self::nearest::Nearest;
 pub(crate) use self::nearest::nearest;
 pub use self::outcome::{NoRouteReason, Outcome, Route};

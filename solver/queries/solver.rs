@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::{
-    Detail, FleetOutcome, Nearest, Outcome, RouteCheck, check_route, nearest, solve_field,
-    solve_fleet, solve_in,
+    Detail, FleetOutcome, Matrix, Nearest, Outcome, RouteCheck, check_route, nearest, solve_field,
+    solve_fleet, solve_in, solve_matrix,
 };
 use crate::solver::engines::Field;
-use crate::solver::model::{FieldQuery, Fleet, Map, Maze, Move};
+use crate::solver::model::{FieldQuery, Fleet, Map, MatrixQuery, Maze, Move};
 use crate::solver::prepare::prepare;
 use crate::solver::search::{Meter, Overseer, Scratch, SolveError};
 
@@ -141,6 +141,25 @@ impl Solver {
             &mut Scratch::new(),
             &mut Meter::new(&mut self.watchdog()),
         )
+    }
+
+    /// Finds what a trip costs from each source to each target. On a [prepared](Self::prepare) map
+    /// that takes no search of the grid.
+    ///
+    /// ```
+    /// use mazeway::{Maze, Solver};
+    ///
+    /// let query = Maze::drawn([".2.#."]).build_matrix([(0, 0), (0, 2)], [(0, 2), (0, 4)])?;
+    /// let matrix = Solver::new().solve_matrix(&query)?;
+    /// assert_eq!(Vec::from_iter(matrix.costs()), [Some(3), None, Some(0), None]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`]. The limits apply to the whole matrix.
+    pub fn solve_matrix(&self, query: &MatrixQuery) -> Result<Matrix, SolveError> {
+        solve_matrix(query, &mut Scratch::new(), &mut Meter::new(&mut self.watchdog()))
     }
 
     /// For a maze with no route: among the cells on which a route could end, the one that lies

@@ -95,7 +95,7 @@ impl<'a> CellGraph<'a> {
     #[inline]
     pub fn of(map: &'a Map, meter: &mut Meter) -> Result<Self, SolveError> {
         // A map with an attachment has worked out its open moves already.
-        meter.reserve(if map.attachment().is_some() { 0 } else { map.cell_count() })?;
+        meter.reserve(if map.has_own_attachment() { 0 } else { map.cell_count() })?;
         let (weights, costs) = match map.terrain().equal_cost() {
             Some(cost) => (map.paid_weights().times(cost), &[][..]),
             None => (map.move_weights(), map.costs().unwrap_or_default()),

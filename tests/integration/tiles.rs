@@ -85,10 +85,6 @@ fn each_thing_that_can_be_wrong_is_named() {
             level().tile(tile("a").leads_to_symbol('a')),
             "tiles[1].leads_to_symbol: the portal at row 0, column 1 has several",
         ),
-        (
-            level().tile(tile("a").leads_to_symbol('#')),
-            "tiles[1]: the portal at row 0, column 1 leads to a fixed wall",
-        ),
         (level().tile(tile("a").leads_to((0, 3))), "tiles[1].leads_to: row 0, column 3 is outside"),
         (
             level().tile(tile("a").cost(2)).move_weights(MoveWeights::new(1, 1, 1 << 30)),

@@ -92,8 +92,7 @@ impl Spec {
                 exits: if rng.u8(..3) == 0 { exits } else { Vec::new() },
                 gives,
                 needs,
-                far_end: Some(far_end)
-                    .filter(|&far_end| rng.u8(..3) == 0 && self.cost(far_end).is_some()),
+                far_end: (rng.u8(..3) == 0).then_some(far_end),
             };
             self.specials.retain(|other| other.spot != spot);
             self.specials.push(special);

@@ -59,16 +59,22 @@ pub struct Group {
     pub drift_once: bool,
 }
 
+fn cell(&(row, column): &Spot) -> (u32, u32) {
+    (row as u32, column as u32)
+}
+
 impl Spec {
     pub fn maze(&self) -> Maze {
         self.builder().build().unwrap()
     }
 
     pub fn builder(&self) -> MazeBuilder {
-        let cell = |&(row, column): &Spot| (row as u32, column as u32);
+        self.builder_without_ends().start(cell(&self.start)).goals(self.goals.iter().map(cell))
+    }
+
+    pub fn builder_without_ends(&self) -> MazeBuilder {
         let mut builder = Maze::builder(self.rows as u32, self.columns as u32)
             .costs(self.costs.clone())
-            .start(cell(&self.start))
             .move_cycle(self.cycle.iter().map(|moves| moves.iter().copied().collect()))
             .turn_order(self.turn_order)
             .corner_rule(self.corner_rule)
@@ -84,9 +90,6 @@ impl Spec {
                 .gives_keys(special.gives.iter().copied())
                 .needs_keys(special.needs.iter().copied());
             builder = builder.tile(special.far_end.iter().map(cell).fold(tile, Tile::leads_to));
-        }
-        for goal in &self.goals {
-            builder = builder.goal(cell(goal));
         }
         for group in &self.groups {
             let walls = MovingWalls::new(group.cells.iter().map(cell))

@@ -194,6 +194,7 @@ impl<'a> Film<'a> {
                 || !spec.special(spot).needs.iter().all(|key| walker.keys.contains(key))
         };
         let blocked = is_shut(to)
+            || spec.cost(end).is_none()
             || is_shut(end)
             || (spec.corner_rule == CornerRule::AvoidFixedWalls && walls_beside > 0)
             || (spec.corner_rule == CornerRule::NoSqueeze && walls_beside > 1)

@@ -31,7 +31,7 @@ pub(super) fn search(
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
     let (map, has_walls) = (maze.map(), maze.has_moving_walls());
-    let Some(prepared) = Prepared::for_maze(maze) else {
+    let Some(prepared) = Prepared::for_maze(maze).filter(|_| map.has_own_attachment()) else {
         return Ok(Decision::Declined);
     };
     let Some(graph) = &prepared.subgoals else { return Ok(Decision::Declined) };

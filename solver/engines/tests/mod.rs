@@ -1,5 +1,6 @@
 //! Every engine, in every form that accepts a maze, against the naive solver.
 
+mod changes;
 mod fields;
 mod guidance;
 #[path = "../../../tests/oracle/mod.rs"]

@@ -11,7 +11,7 @@ use crate::solver::search::{Heuristic, Next, UniformPrices};
 use crate::solver::{Area, Cell, CornerRule, Edge, FieldDirection, Map};
 
 /// Blocks, slopes and specks of wall, on costs that are all alike or that vary.
-fn landscape(sides: RangeInclusive<u32>, costs: Costs, seed: u64) -> Spec {
+pub(super) fn landscape(sides: RangeInclusive<u32>, costs: Costs, seed: u64) -> Spec {
     let rng = &mut Rng::with_seed(!seed);
     let rows = if seed.is_multiple_of(16) { 1..=3 } else { sides.clone() };
     let columns = if seed % 16 == 1 { 1..=3 } else { sides };
@@ -43,11 +43,11 @@ fn landscape(sides: RangeInclusive<u32>, costs: Costs, seed: u64) -> Spec {
     spec
 }
 
-fn any_spot(spec: &Spec, rng: &mut Rng) -> (i64, i64) {
+pub(super) fn any_spot(spec: &Spec, rng: &mut Rng) -> (i64, i64) {
     (rng.i64(0..spec.rows), rng.i64(0..spec.columns))
 }
 
-fn add_standing_walls(spec: &mut Spec, rng: &mut Rng) {
+pub(super) fn add_standing_walls(spec: &mut Spec, rng: &mut Rng) {
     spec.hold_goal = rng.bool();
     spec.groups.push(Group {
         cells: (0..rng.usize(1..12)).map(|_| any_spot(spec, rng)).collect(),
@@ -68,7 +68,7 @@ fn prepared(spec: &Spec) -> Map {
     prepared
 }
 
-fn on(map: &Map, spec: &Spec) -> Maze {
+pub(super) fn on(map: &Map, spec: &Spec) -> Maze {
     spec.builder().split().unwrap().1.on(map.clone()).build().unwrap()
 }
 

@@ -161,19 +161,7 @@ impl MovingWalls {
         drawn: &HashMap<char, Vec<Cell>, RandomState>,
     ) -> Result<Option<WallGroup>, MazeError> {
         let area = self.area.unwrap_or(grid);
-        MazeError::require_size(area, || format!("moving_walls[{group}].area."))?;
-        let far_corner = Cell::new(
-            area.top.saturating_add(area.rows - 1),
-            area.left.saturating_add(area.columns - 1),
-        );
-        if !grid.contains(far_corner) {
-            return Err(MazeError::AreaOutsideGrid {
-                group,
-                area,
-                rows: grid.rows,
-                columns: grid.columns,
-            });
-        }
+        MazeError::require_within(grid, area, || format!("moving_walls[{group}].area"))?;
         if let Some(index) = self.cells.iter().position(|&cell| !area.contains(cell)) {
             return Err(MazeError::WallOutsideArea { group, index, cell: self.cells[index], area });
         }

@@ -1,0 +1,108 @@
+//! Maps that change: tiles laid over a map that has been built.
+//!
+//! What was worked out for a map still bounds the costs of another from below, if that one has no move
+//! which the first lacks or has at a higher price. So a changed map keeps its attachment while that holds.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::map::MapParts;
+use super::tile::FarEnd;
+use super::tiling::Tiling;
+use super::{Fixture, Map, Maze, MazeError, Terrain, Tile};
+
+impl Map {
+    /// This map with `tiles` added after its own. It is a copy, and this one stays as it is.
+    ///
+    /// While no cell is cheaper or more open than on the [prepared](crate::Solver::prepare) map that it
+    /// comes from, that preparation still speeds up its trips.
+    ///
+    /// ```
+    /// use mazeway::{Area, Maze, Solver, Tile};
+    ///
+    /// let map = Maze::builder(3, 4).build_map()?;
+    /// let built_up = map.changed(&[Tile::new().area(Area::new(0, 1, 2, 2)).cost(Maze::WALL)])?;
+    /// let maze = built_up.trip().start((0, 0)).goal((0, 3)).build()?;
+    /// assert_eq!(Solver::new().solve(&maze)?.cost(), Some(7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The first field of a tile found at fault. A map keeps no drawing, so a tile may name no symbol.
+    pub fn changed(&self, tiles: &[Tile]) -> Result<Self, MazeError> {
+        for (tile, Tile { symbols, far_end, .. }) in tiles.iter().enumerate() {
+            let field = match far_end {
+                _ if !symbols.is_empty() => "symbols",
+                Some(FarEnd::Symbol(_)) => "leads_to_symbol",
+                _ => continue,
+            };
+            return Err(MazeError::SymbolInChange { tile, field });
+        }
+        let (parts, grid) = (&*self.parts, self.grid());
+        let (costs, marks, fixtures, tile_rules) =
+            Tiling::over(grid, parts).apply(&[], tiles, std::iter::empty())?;
+        // Walls are the usual change, and leave an equal cost as it is.
+        let only_walls = tiles.iter().all(|tile| tile.cost == Some(Maze::WALL));
+        let terrain = match parts.terrain.equal_cost() {
+            Some(_) if only_walls && !costs.is_empty() => {
+                Terrain { has_fixed_walls: true, ..parts.terrain }
+            }
+            _ => Terrain::survey(&costs, grid.cell_count())?,
+        };
+        terrain.check_prices(parts.move_weights, parts.cost_rule)?;
+        let changed = Self::new(MapParts {
+            costs,
+            terrain,
+            marks,
+            fixtures,
+            tile_rules,
+            move_cycle: parts.move_cycle.clone(),
+            open_moves: OnceLock::new(),
+            outliers: OnceLock::new(),
+            ..*parts
+        });
+        let touched = tiles.iter().filter(|_| !only_walls || changed.fixtures().is_some());
+        let touched = touched.flat_map(|tile| {
+            let listed = tile.cells.iter().map(|&cell| grid.index(cell));
+            let rows = tile.area.iter().flat_map(|area| area.rows_within(grid));
+            listed.map(|place| place..place + 1).chain(rows)
+        });
+        Ok(changed.inheriting(self, touched).unwrap_or(changed))
+    }
+
+    /// This map with the attachment of `other`, if that bounds it. It compares every cell, so the two
+    /// need not come from each other.
+    #[cfg_attr(not(feature = "server"), allow(dead_code))]
+    pub(crate) fn helped_by(&self, other: &Self) -> Option<Self> {
+        let rules =
+            |map: &Self| (map.grid(), map.corner_rule(), map.move_weights(), map.cost_rule());
+        let are_alike = rules(self) == rules(other) && self.move_cycle() == other.move_cycle();
+        are_alike.then(|| self.inheriting(other, std::iter::once(0..self.cell_count())))?
+    }
+
+    /// The same, where the two differ only in `places`.
+    fn inheriting(
+        &self,
+        other: &Self,
+        mut places: impl Iterator<Item = Range<usize>>,
+    ) -> Option<Self> {
+        let origin = &other.attached.as_ref()?.origin;
+        places
+            .all(|places| self.is_no_easier_than(origin, places))
+            .then(|| Self { parts: self.parts.clone(), attached: other.attached.clone() })
+    }
+
+    fn is_no_easier_than(&self, origin: &Self, mut places: Range<usize>) -> bool {
+        // As an unsigned number, a wall is dearer than any cost.
+        let cost = |map: &Self, place: usize| map.costs().map_or(1, |costs| costs[place] as u32);
+        let fixture =
+            |map: &Self, place| *map.fixtures().map_or(&Fixture::NONE, |all| all.at(place));
+        let is_no_easier = |place| {
+            let (own, old) = (fixture(self, place), fixture(origin, place));
+            own.exits.without(old.exits).is_empty() && own.far_end == old.far_end
+        };
+        places.clone().all(|place| cost(self, place) >= cost(origin, place))
+            && (self.fixtures().or(origin.fixtures()).is_none() || places.all(is_no_easier))
+    }
+}
