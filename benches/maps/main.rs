@@ -5,8 +5,8 @@
 //! It takes the scenarios of the Moving AI benchmarks, and generates maps where it is given none.
 
 mod fields;
+mod matrices;
 mod moving_ai;
-mod noisy;
 #[path = "../support/race.rs"]
 mod race;
 mod trips;
@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use moving_ai::Scenario;
+use tuned::{EQUAL, NOISY, SMOOTH};
 
 fn show(seconds: f64) -> String {
     format!("{:.1?}", Duration::from_secs_f64(seconds))
@@ -45,20 +46,26 @@ fn main() {
         true => Scenario::generated(),
         false => files.iter().map(|file| Scenario::read(file)).collect(),
     };
-    let tables: [(&str, &dyn Fn()); 11] = [
+    let tables: [(&str, &dyn Fn()); 14] = [
         ("lengths", &|| trips::check_lengths(&scenarios)),
         ("the peer", &|| trips::peers(&scenarios, count)),
-        ("eight moves", &|| trips::table::<true, false>(&scenarios, count, 0)),
-        ("four moves", &|| trips::table::<false, false>(&scenarios, count, 0)),
-        ("smooth costs", &|| trips::table::<false, true>(&scenarios, count, 0)),
-        ("50 standing walls", &|| trips::table::<true, false>(&scenarios, count, 50)),
+        ("eight moves", &|| trips::table::<true, EQUAL>(&scenarios, count, 0)),
+        ("four moves", &|| trips::table::<false, EQUAL>(&scenarios, count, 0)),
+        ("smooth costs", &|| trips::table::<false, SMOOTH>(&scenarios, count, 0)),
+        ("noisy costs", &|| trips::table::<false, NOISY>(&scenarios, count, 0)),
+        ("50 buildings", &|| trips::table::<true, EQUAL>(&scenarios, count, 50)),
         ("fewest turns", &|| trips::fewest_turns(&scenarios, count)),
         ("walkers", &|| walkers::table(&scenarios)),
-        ("noisy costs", &noisy::table),
+        ("prepared matrices", &|| matrices::table(&scenarios, 1000, true)),
+        ("unprepared matrices", &|| matrices::table(&scenarios, 50, false)),
+        ("one change", &|| trips::one_change(&scenarios)),
         ("whole fields", &fields::whole),
         ("small questions", &fields::small_questions),
     ];
-    for (title, run) in tables.into_iter().filter(|table| table.0.contains(&only)) {
+    for (title, run) in tables
+        .into_iter()
+        .filter(|table| table.0.starts_with(&only) || table.0.contains(&format!(" {only}")))
+    {
         println!("\n{title}");
         run();
     }

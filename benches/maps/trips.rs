@@ -4,14 +4,12 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use fastrand::Rng;
-use mazeway::{
-    CornerRule, Map, Maze, MoveSet, MoveWeights, MovingWalls, Scratch, Solver, TurnOrder,
-};
+use mazeway::{Area, CornerRule, Map, Maze, MoveSet, MoveWeights, Scratch, Solver, Tile};
 
 use crate::moving_ai::{Grid, Scenario, Spot, Trip};
 use crate::race::{Contender, race};
 use crate::show;
-use crate::tuned::{self, DIAGONAL, MOVES, Octile, STRAIGHT, TunedAStar};
+use crate::tuned::{self, DIAGONAL, MOVES, NOISY, Octile, SMOOTH, STRAIGHT, TunedAStar};
 
 pub fn map_of(grid: &Grid, has_eight_moves: bool) -> Map {
     let mut builder = Maze::builder(grid.rows, grid.columns).costs(grid.costs.clone());
@@ -40,20 +38,26 @@ pub fn smooth(grid: &Grid) -> Grid {
     Grid { costs: (0..).zip(&grid.costs).map(cost).collect(), ..*grid }
 }
 
-/// A trip, and the cells on which walls stand during it.
-pub type Errand = (Trip, Vec<Spot>);
+/// Gives the free cells random costs of 0 to 300.
+pub fn noisy(grid: &Grid) -> Grid {
+    let rng = &mut Rng::with_seed(1);
+    let cost = |&cost: &i32| if cost < 0 { cost } else { rng.i32(0..=300) };
+    Grid { costs: grid.costs.iter().map(cost).collect(), ..*grid }
+}
 
-/// Building the trip is part of the time.
+/// A trip, and the buildings that it brings.
+pub type Errand = (Trip, Vec<Area>);
+
+/// Building the trip, and changing the map, are part of the time.
 pub fn ours(
     map: &Map,
-    (trip, walls): &Errand,
+    (trip, buildings): &Errand,
     with_route: bool,
     scratch: &mut Scratch,
 ) -> Option<u64> {
     let mut builder = map.trip().start(trip.start).goal(trip.goal);
-    if !walls.is_empty() {
-        let walls = MovingWalls::new(walls.iter().copied());
-        builder = builder.moving_walls(walls).turn_order(TurnOrder::Simultaneous);
+    for &building in buildings {
+        builder = builder.tile(Tile::new().area(building).cost(Maze::WALL));
     }
     let solver = Solver::new().include_route(with_route);
     black_box(solver.solve_in(&builder.build().unwrap(), scratch)).unwrap().cost()
@@ -82,7 +86,7 @@ pub fn check_lengths(scenarios: &[Scenario]) {
 }
 
 /// Prints a line of ratios for each scenario, and then their geometric means and their worst.
-fn report<const N: usize>(
+pub fn report<const N: usize>(
     scenarios: &[Scenario],
     titles: [&str; N],
     measure: impl Fn(&Scenario) -> ([f64; N], String),
@@ -104,19 +108,28 @@ fn report<const N: usize>(
     line("worst", worst, "");
 }
 
-/// Mazeway against the tuned A*, with `walls` standing on random free cells in each trip.
-pub fn table<const EIGHT: bool, const VARIED: bool>(
+/// Mazeway against the tuned A*, with so many `buildings` of 4×4 cells in each trip. Each begins on a
+/// random free cell, and none covers an end.
+pub fn table<const EIGHT: bool, const COSTS: u8>(
     scenarios: &[Scenario],
     count: usize,
-    walls: usize,
+    buildings: usize,
 ) {
     report(scenarios, ["prepared", "+ route", "unprepared", "+ route"], |scenario| {
-        let grid = &if VARIED { smooth(&scenario.grid) } else { scenario.grid.clone() };
+        let grid = &match COSTS {
+            SMOOTH => smooth(&scenario.grid),
+            NOISY => noisy(&scenario.grid),
+            _ => scenario.grid.clone(),
+        };
         let rng = &mut Rng::with_seed(0);
         let errand = |trip: Trip| {
-            let spots = std::iter::repeat_with(|| grid.free_spot(rng));
-            let spots = spots.filter(|spot| ![trip.start, trip.goal].contains(spot));
-            (trip, spots.take(walls).collect())
+            let building = |(top, left): Spot| {
+                Area::new(top.min(grid.rows - 4), left.min(grid.columns - 4), 4, 4)
+            };
+            let areas = std::iter::repeat_with(|| building(grid.free_spot(rng)));
+            let is_clear =
+                |area: &Area| ![trip.start, trip.goal].iter().any(|&end| area.contains(end.into()));
+            (trip, areas.filter(is_clear).take(buildings).collect())
         };
         let errands: &Vec<Errand> = &scenario.sample(count).into_iter().map(errand).collect();
         let (plain, fresh, began) = (map_of(grid, EIGHT), map_of(grid, EIGHT), Instant::now());
@@ -125,15 +138,12 @@ pub fn table<const EIGHT: bool, const VARIED: bool>(
 
         let mut contenders: Vec<Contender<Vec<Option<u64>>>> = Vec::new();
         for with_route in [false, true] {
-            let mut peer = TunedAStar::<EIGHT, VARIED>::new(grid);
-            let mut theirs = move |(trip, walls): &Errand| {
-                peer.shut(walls, true);
-                let cost = match with_route {
+            let mut peer = TunedAStar::<EIGHT, COSTS>::new(grid);
+            let mut theirs = move |(trip, buildings): &Errand| {
+                peer.among(buildings, |peer| match with_route {
                     true => black_box(peer.route(trip.start, trip.goal)).map(|route| route.0),
                     false => peer.cost(trip.start, trip.goal),
-                };
-                peer.shut(walls, false);
-                cost
+                })
             };
             contenders.push(Box::new(move || errands.iter().map(&mut theirs).collect()));
             for map in [&prepared, &plain] {
@@ -210,5 +220,31 @@ pub fn peers(scenarios: &[Scenario], count: usize) {
         ];
         let times = race(contenders);
         ([times[0] / times[1]], format!("pathfinding {}", show(times[0] / trips.len() as f64)))
+    });
+}
+
+/// Changing one cell of a prepared map with eight moves, against preparing it; and the next trip,
+/// against the same one on the changed map unprepared.
+pub fn one_change(scenarios: &[Scenario]) {
+    report(scenarios, ["change", "next trip"], |Scenario { grid, trips, .. }| {
+        let (plain, began) = (map_of(grid, true), Instant::now());
+        let prepared = Solver::new().prepare(&plain).unwrap();
+        let preparing = began.elapsed().as_secs_f64();
+        let (rng, trips) = (&mut Rng::with_seed(0), trips.iter().step_by(trips.len() / 40 + 1));
+        let (mut times, mut changing, scratch) = ([0.0; 2], 0.0, &mut Scratch::new());
+        for &trip in trips.clone() {
+            let wall = [Tile::new().cells([grid.free_spot(rng)]).cost(Maze::WALL)];
+            let began = Instant::now();
+            let helped = prepared.changed(&wall).unwrap();
+            changing += began.elapsed().as_secs_f64() / trips.len() as f64;
+            let costs = [(0, &plain.changed(&wall).unwrap()), (1, &helped)].map(|(which, map)| {
+                let began = Instant::now();
+                let cost = ours(map, &(trip, Vec::new()), true, scratch);
+                times[which] += began.elapsed().as_secs_f64();
+                cost
+            });
+            assert_eq!(costs[0], costs[1]);
+        }
+        ([preparing / changing, times[0] / times[1]], format!("change {}", show(changing)))
     });
 }

@@ -1,6 +1,8 @@
 //! The peer to beat: A* with flat arrays, generation stamps, a mask of moves for each cell worked
 //! out beforehand, and a bucket queue. Its rules are compiled in, which Mazeway's are not.
 
+use mazeway::Area;
+
 use super::moving_ai::{Grid, Spot};
 
 /// The weights of true diagonals.
@@ -10,7 +12,12 @@ pub const MOVES: [(i32, i32); 8] =
     [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)];
 
 /// Eight moves with true diagonals that cut no corner.
-pub type Octile = TunedAStar<true, false>;
+pub type Octile = TunedAStar<true, EQUAL>;
+
+/// What the free cells cost: 1, or 1 to 9, or 0 to 300.
+pub const EQUAL: u8 = 0;
+pub const SMOOTH: u8 = 1;
+pub const NOISY: u8 = 2;
 
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -26,11 +33,11 @@ struct Entry {
     cost: u32,
 }
 
-/// With `EIGHT` moves or four, on `VARIED` costs of 1 to 9 or on equal ones.
-pub struct TunedAStar<const EIGHT: bool, const VARIED: bool> {
+/// With `EIGHT` moves or four, on one kind of `COSTS`.
+pub struct TunedAStar<const EIGHT: bool, const COSTS: u8> {
     columns: usize,
     masks: Vec<u8>,
-    costs: Vec<u8>,
+    costs: Vec<u16>,
     nodes: Vec<Node>,
     generation: u32,
     buckets: Vec<Vec<Entry>>,
@@ -61,29 +68,57 @@ pub fn distance<const EIGHT: bool>(from: Spot, to: Spot) -> u32 {
     }
 }
 
-impl<const EIGHT: bool, const VARIED: bool> TunedAStar<EIGHT, VARIED> {
+impl<const EIGHT: bool, const COSTS: u8> TunedAStar<EIGHT, COSTS> {
     /// A bucket spans 2 to this power estimates. Within one, a cell may be expanded again.
     const SHIFT: u32 = if EIGHT { 14 } else { 0 };
-    const BUCKETS: usize = if EIGHT { 8 } else { 16 };
+    const BUCKETS: usize = [if EIGHT { 8 } else { 16 }, 16, 512][COSTS as usize];
 
     pub fn new(grid: &Grid) -> Self {
-        const { assert!(!(EIGHT && VARIED)) };
+        const { assert!(!EIGHT || COSTS == EQUAL) };
         Self {
             columns: grid.columns as usize,
             masks: masks(grid, if EIGHT { 8 } else { 4 }),
-            costs: grid.costs.iter().map(|&cost| cost as u8).collect(),
+            costs: grid.costs.iter().map(|&cost| cost as u16).collect(),
             nodes: vec![Node::default(); grid.costs.len()],
             generation: 0,
             buckets: vec![Vec::new(); Self::BUCKETS],
         }
     }
 
-    /// Keeps every later trip off these cells, or with `are_shut` false lets them on again.
-    pub fn shut(&mut self, cells: &[Spot], are_shut: bool) {
-        for &spot in cells {
-            let index = self.index(spot);
-            self.nodes[index] = Node { stamp: if are_shut { u32::MAX } else { 0 }, cost: 0 };
+    /// Where cells may be free, there is none.
+    #[inline(always)]
+    fn bound(from: Spot, to: Spot) -> u32 {
+        if COSTS == NOISY { 0 } else { distance::<EIGHT>(from, to) }
+    }
+
+    /// Runs `trip` among `buildings`, by changing the masks around each and putting them back.
+    pub fn among<T>(&mut self, buildings: &[Area], trip: impl FnOnce(&mut Self) -> T) -> T {
+        let mut saved = Vec::with_capacity(36 * buildings.len());
+        let rows = (self.masks.len() / self.columns) as u32;
+        for &building in buildings {
+            let Area { top, left, rows: height, columns: width } = building;
+            for row in top.saturating_sub(1)..rows.min(top + height + 1) {
+                for column in left.saturating_sub(1)..(self.columns as u32).min(left + width + 1) {
+                    let is_built = |down: i32, right: i32| {
+                        let row = row.wrapping_add_signed(down).wrapping_sub(top);
+                        (row < height)
+                            & (column.wrapping_add_signed(right).wrapping_sub(left) < width)
+                    };
+                    let shut = MOVES.iter().rev().fold(0, |shut, &(down, right)| {
+                        shut << 1
+                            | u8::from(
+                                is_built(down, right) | is_built(down, 0) | is_built(0, right),
+                            )
+                    });
+                    let index = self.index((row, column));
+                    saved.push((index, self.masks[index]));
+                    self.masks[index] &= !shut;
+                }
+            }
         }
+        let answer = trip(self);
+        saved.into_iter().rev().for_each(|(index, mask)| self.masks[index] = mask);
+        answer
     }
 
     #[inline(always)]
@@ -99,7 +134,7 @@ impl<const EIGHT: bool, const VARIED: bool> TunedAStar<EIGHT, VARIED> {
         let (columns, buckets) = (self.columns, &mut self.buckets[..Self::BUCKETS]);
         let (nodes, masks, costs) = (&mut self.nodes[..], &self.masks[..], &self.costs[..]);
         nodes[first] = Node { stamp: generation, cost: 0 };
-        let mut level = distance::<EIGHT>(start, goal) >> Self::SHIFT;
+        let mut level = Self::bound(start, goal) >> Self::SHIFT;
         let entry = Entry { row: start.0 as u16, column: start.1 as u16, cost: 0 };
         buckets[level as usize % Self::BUCKETS].push(entry);
         let (mut best, mut empty) = (u32::MAX, 0);
@@ -112,7 +147,7 @@ impl<const EIGHT: bool, const VARIED: bool> TunedAStar<EIGHT, VARIED> {
                 let (row, column) = (u32::from(row), u32::from(column));
                 let index = row as usize * columns + column as usize;
                 if nodes[index].cost != cost
-                    || best != u32::MAX && cost + distance::<EIGHT>((row, column), goal) >= best
+                    || best != u32::MAX && cost + Self::bound((row, column), goal) >= best
                 {
                     continue;
                 }
@@ -128,7 +163,7 @@ impl<const EIGHT: bool, const VARIED: bool> TunedAStar<EIGHT, VARIED> {
                             let (down, right) = MOVES[$number];
                             let offset = down as isize * columns as isize + right as isize;
                             let next = index.wrapping_add_signed(offset);
-                            let cost = cost + match (EIGHT, VARIED) {
+                            let cost = cost + match (EIGHT, COSTS != EQUAL) {
                                 (true, _) if down != 0 && right != 0 => DIAGONAL,
                                 (true, _) => STRAIGHT,
                                 (_, true) => costs[next].into(),
@@ -139,7 +174,7 @@ impl<const EIGHT: bool, const VARIED: bool> TunedAStar<EIGHT, VARIED> {
                                 *node = Node { stamp: generation + $number, cost };
                                 let row = row.wrapping_add_signed(down);
                                 let column = column.wrapping_add_signed(right);
-                                let estimate = cost + distance::<EIGHT>((row, column), goal);
+                                let estimate = cost + Self::bound((row, column), goal);
                                 let entry = Entry { row: row as u16, column: column as u16, cost };
                                 buckets[(estimate >> Self::SHIFT) as usize % Self::BUCKETS].push(entry);
                             }

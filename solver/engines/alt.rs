@@ -2,8 +2,8 @@
 //! and the triangle inequality).
 
 use crate::solver::model::{Cell, Map, Maze, State};
-use crate::solver::prepare::{LandmarkBound, Landmarks, Prepared};
-use crate::solver::search::{Heuristic, StraightLine};
+use crate::solver::prepare::{Heights, LandmarkBound, Prepared};
+use crate::solver::search::{Heuristic, Octile, StraightLine};
 
 /// More goals share the bounds between them, which gives weaker bounds.
 const MOST_BOUNDS: usize = 8;
@@ -11,7 +11,7 @@ const MOST_BOUNDS: usize = 8;
 pub(super) struct Alt<'a> {
     map: &'a Map,
     line: StraightLine,
-    landmarks: Option<(&'a Landmarks, Vec<LandmarkBound>)>,
+    landmarks: Option<(&'a [Heights], Vec<LandmarkBound>)>,
 }
 
 impl<'a> Alt<'a> {
@@ -22,10 +22,8 @@ impl<'a> Alt<'a> {
             let goals: Vec<Cell> = prepared.goals_in_reach(maze).collect();
             let heights = |goal: &Cell| &landmarks.heights[map.index(*goal)];
             let shares = goals.chunks(goals.len().div_ceil(MOST_BOUNDS).max(1));
-            Some((
-                landmarks,
-                shares.map(|goals| landmarks.bound_to(goals.iter().map(heights))).collect(),
-            ))
+            let bounds = shares.map(|goals| landmarks.bound_to(goals.iter().map(heights)));
+            Some((&landmarks.heights[..], bounds.collect()))
         });
         Self { map, line: StraightLine::new(maze), landmarks }
     }
@@ -34,8 +32,8 @@ impl<'a> Alt<'a> {
     #[inline(always)]
     pub fn at(&mut self, cell: Cell) -> u64 {
         let line = self.line.at(cell);
-        let Some((landmarks, bounds)) = &self.landmarks else { return line };
-        let heights = &landmarks.heights[self.map.index(cell)];
+        let Some((heights, bounds)) = &self.landmarks else { return line };
+        let heights = &heights[self.map.index(cell)];
         bounds.iter().map(|bound| bound.cost_left(heights)).min().unwrap_or(0).max(line)
     }
 }
@@ -44,5 +42,32 @@ impl Heuristic for Alt<'_> {
     #[inline]
     fn cost_left(&mut self, state: State) -> Option<u64> {
         Some(self.at(state.cell))
+    }
+}
+
+/// The same, written out for the usual trip: to one cell, on a map without portals.
+pub(super) struct AltToCell<'a> {
+    goal: Cell,
+    octile: Octile,
+    landmarks: Option<(&'a [Heights], LandmarkBound)>,
+}
+
+impl<'a> AltToCell<'a> {
+    /// `prepared` is that of `map`, or of a map that it comes from.
+    #[inline(always)]
+    pub fn new(map: &Map, prepared: Option<&'a Prepared>, goal: Cell) -> Self {
+        let landmarks = prepared.and_then(|prepared| prepared.landmarks.as_ref()).map(|all| {
+            (&all.heights[..], all.bound_to(all.heights[map.index(goal)..].iter().take(1)))
+        });
+        Self { goal, octile: Octile::of(map), landmarks }
+    }
+
+    /// `place` is that of `cell`, row by row.
+    #[inline(always)]
+    pub fn at(&self, place: u32, Cell { row, column }: Cell) -> u64 {
+        let line =
+            self.octile.across((row.abs_diff(self.goal.row), column.abs_diff(self.goal.column)));
+        let Some((heights, bound)) = &self.landmarks else { return line };
+        bound.cost_left(&heights[place as usize]).max(line)
     }
 }

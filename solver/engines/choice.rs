@@ -6,7 +6,7 @@
 use super::alt::Alt;
 use super::decision::{Decision, Found};
 use super::walker::{self, body};
-use super::{bitset, general, grid_a_star, jump_points, key_graph, subgoal_search, sweep, timed};
+use super::{bitset, general, grid_a_star, hierarchy, jump_points, key_graph, sweep, timed};
 use crate::solver::model::{Features, Maze};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{Meter, Scratch, SolveError};
@@ -20,10 +20,10 @@ const ENGINES: [(Features, Suits, Search); 11] = [
     // The rules that it handles  When it is likely the fastest  The engine
     (bitset::HANDLES,             timed::is_crowded,             timed::try_bitsets),
     (Features::BOUNDED_BY_MAP,    has_no_goal_in_reach,          no_route),
-    (subgoal_search::HANDLES,     subgoal_search::suits,         subgoal_search::search),
+    (hierarchy::HANDLES,          hierarchy::suits,              hierarchy::search),
+    (jump_points::HANDLES,        jump_points::suits,            jump_points::search),
     (grid_a_star::HANDLES,        has_sharp_landmarks,           grid_a_star::search),
     (sweep::HANDLES,              sweep::suits,                  sweep::search),
-    (jump_points::HANDLES,        jump_points::suits,            jump_points::search),
     (grid_a_star::HANDLES,        grid_a_star::suits,            grid_a_star::search),
     (key_graph::HANDLES,          key_graph::suits,              key_graph::search),
     (Features::BOUNDED_BY_MAP,    timed::suits,                  timed::search),

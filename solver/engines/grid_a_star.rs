@@ -5,13 +5,13 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::alt::Alt;
+use super::alt::{Alt, AltToCell};
 use super::decision::{Decision, Found};
 use crate::solver::model::{Cell, DIRECTIONS, Features, Maze, Move, MoveSet};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{
-    Arrays, BestFirst, CellGraph, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Octile,
-    Scratch, SolveError, Successor, Trail,
+    Arrays, BestFirst, CellGraph, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Scratch,
+    SolveError, Successor, Trail,
 };
 
 pub(super) const HANDLES: Features = Features::STILL;
@@ -64,22 +64,12 @@ fn run(
         let mut alt = Alt::new(maze);
         return explore(maze, task, |_, cell| alt.at(cell), arrays, meter);
     };
-    // The same heuristic, written out for the usual trip.
-    let octile = Octile::of(map);
-    let line = |cell: Cell| {
-        octile.across((cell.row.abs_diff(goal.row), cell.column.abs_diff(goal.column)))
-    };
-    let Some(landmarks) = Prepared::for_maze(maze).and_then(|prepared| prepared.landmarks.as_ref())
-    else {
-        return explore(maze, task, |_, cell| line(cell), arrays, meter);
-    };
-    let heights = &landmarks.heights[..];
-    let bound = landmarks.bound_to(heights[map.index(goal)..].iter().take(1));
+    let alt = AltToCell::new(map, Prepared::for_maze(maze), goal);
     dispatch!(Level::new(), _ => explore(
         maze,
         task,
         #[inline(always)]
-        |place, cell| line(cell).max(bound.cost_left(&heights[place as usize])),
+        |place, cell| alt.at(place, cell),
         arrays,
         meter,
     ))
@@ -121,7 +111,7 @@ fn explore(
     let (map, graph) = (maze.map(), &CellGraph::of(maze.map(), meter)?);
     let nodes = graph.node_count();
     // On a map that is not prepared, what earlier searches left must not decide which engine answers.
-    meter.reserve(if Prepared::of(map).is_some() {
+    meter.reserve(if map.attachment().is_some() {
         labels.lacking(nodes)
     } else {
         nodes * size_of::<u64>()

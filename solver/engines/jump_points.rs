@@ -1,15 +1,19 @@
-//! Jump point search (Harabor and Grastien, 2011), for a map of equal costs that is not prepared.
+//! Jump point search (Harabor and Grastien, 2011), for a map of equal costs that has no hierarchy of its own.
 //!
 //! Of the many equal routes it follows only those that move along a spine first and along a rib
 //! after: diagonally and then straight, or with four moves, up or down and then sideways. Any other
 //! turn is tried only where a wall rules out the equal way round. So a cell on a rib has one way on,
 //! and is passed without being queued.
 
+use fearless_simd::{Level, dispatch};
+
+use super::alt::AltToCell;
 use super::decision::{Decision, Found};
 use super::grid_a_star::NO_MOVE;
 use crate::solver::model::{Cell, CornerRule, DIRECTIONS, Features, Maze, Move};
+use crate::solver::prepare::Prepared;
 use crate::solver::search::{
-    Arrays, BestFirst, Divisor, MOST_NODES, Meter, Next, Octile, Scratch, SolveError, UniformPrices,
+    Arrays, BestFirst, Divisor, MOST_NODES, Meter, Next, Scratch, SolveError, UniformPrices,
 };
 
 pub(super) const HANDLES: Features = Features::of(&[Features::CORNER_RULE, Features::PRICES]);
@@ -31,15 +35,16 @@ pub(super) fn search(
     let (Some(uniform), &[goal]) = (UniformPrices::of(maze.map()), maze.goals()) else {
         return Ok(Decision::Declined);
     };
-    let explore = match (uniform.has_diagonals, maze.corner_rule()) {
-        (false, _) => explore::<FOUR>,
-        (true, CornerRule::AvoidFixedWalls) => explore::<AVOIDING>,
-        (true, CornerRule::Cut | CornerRule::NoSqueeze) => explore::<BRUSHING>,
+    let (trip, arrays) = ((maze, goal, with_route), scratch.arrays());
+    let explore = |meter: &mut Meter| match (uniform.has_diagonals, maze.corner_rule()) {
+        (false, _) => dispatch!(Level::new(), _ => explore::<FOUR>(trip, arrays, meter)),
+        (true, CornerRule::AvoidFixedWalls) => {
+            dispatch!(Level::new(), _ => explore::<AVOIDING>(trip, arrays, meter))
+        }
+        (true, _) => dispatch!(Level::new(), _ => explore::<BRUSHING>(trip, arrays, meter)),
     };
     // It declines for want of memory, since the general search needs less where few cells matter.
-    meter
-        .within(u64::MAX, |meter| explore(maze, goal, with_route, scratch.arrays(), meter))
-        .map(Decision::from)
+    meter.within(u64::MAX, explore).map(Decision::from)
 }
 
 /// Four moves; eight that keep clear of walls; eight that may brush past them.
@@ -146,11 +151,9 @@ fn steps_to_stop(at: u32, is_forward: bool, goal: Option<u32>) -> (u32, u32) {
     (1 + (gap(0) % SPACING).min(before_goal), before_goal.saturating_add(1))
 }
 
-#[inline(never)]
+#[inline(always)]
 fn explore<const KIND: u8>(
-    maze: &Maze,
-    goal: Cell,
-    with_route: bool,
+    (maze, goal, with_route): (&Maze, Cell, bool),
     Arrays { labels, queue, .. }: &mut Arrays,
     meter: &mut Meter,
 ) -> Result<Option<Found>, SolveError> {
@@ -160,14 +163,12 @@ fn explore<const KIND: u8>(
     let dearest = prices[if KIND == FOUR { 0 } else { 7 }];
     meter.reserve(cells * (1 + size_of::<u64>()))?;
     let labels = labels.begin(cells, 2 * cells as u64 * dearest);
-    let (open, offsets, octile) = (map.open_moves(), map.grid().offsets(), Octile::of(map));
+    let (open, offsets) = (map.open_moves(), map.grid().offsets());
     let (columns, rows_in) = (map.columns(), Divisor::new(map.columns()));
-    let bound = |row: u32, column: u32| {
-        octile.across((row.abs_diff(goal.row), column.abs_diff(goal.column)))
-    };
+    let alt = AltToCell::new(map, Prepared::for_maze(maze), goal);
 
     let [start, end] = [maze.start(), goal].map(|cell| map.index(cell) as u32);
-    let left = bound(maze.start().row, maze.start().column);
+    let left = alt.at(start, maze.start());
     queue.reset(left, 8 * dearest, false);
     let mut search = BestFirst::new(labels, queue);
     search.open(start, 0, NO_MOVE, left);
@@ -214,9 +215,9 @@ fn explore<const KIND: u8>(
                 {
                     let next = place.wrapping_add(offset.wrapping_mul(steps));
                     let cost = settled.cost + prices[$direction] * u64::from(steps);
-                    search.offer(next, cost, $direction, || {
+                    search.offer(next, cost, $direction, #[inline(always)] || {
                         let row = row.wrapping_add_signed(down * steps as i32);
-                        bound(row, column.wrapping_add_signed(right * steps as i32))
+                        alt.at(next, Cell::new(row, column.wrapping_add_signed(right * steps as i32)))
                     });
                 }
             )*};

@@ -1,7 +1,9 @@
 //! Cost matrices of mazes in which nothing changes with time but the move cycle.
 
+use super::hierarchy;
 use super::walker::body;
 use crate::solver::model::{Features, FieldDirection, MatrixQuery};
+use crate::solver::prepare::Prepared;
 use crate::solver::search::{CellGraph, Meter, Next, Observer, Scratch, SolveError, UNREACHED};
 
 /// Fills `costs`, which begin as unreached, with a row for each source. False if it declines.
@@ -18,6 +20,12 @@ pub(crate) fn matrix(
     }
     if !maze.features().are_within(Features::STILL) || !CellGraph::follows_cycle(maze.map()) {
         return Ok(false);
+    }
+    if let Some((prepared, _)) = Prepared::hierarchy(maze.map())
+        && maze.map().has_own_attachment()
+        && !maze.has_moving_walls()
+    {
+        return hierarchy::matrix(prepared, query, costs, scratch.arrays(), meter).map(|()| true);
     }
     let (map, tick) = (maze.map(), maze.start_tick().into());
     let graph = &CellGraph::of_area(maze, map.grid(), FieldDirection::FromStart, meter)?;

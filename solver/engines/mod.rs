@@ -12,11 +12,11 @@ mod field;
 mod fleet;
 mod general;
 mod grid_a_star;
+mod hierarchy;
 mod jump_points;
 mod key_graph;
 mod matrix;
 mod replay;
-mod subgoal_search;
 mod sweep;
 #[cfg(test)]
 mod tests;

@@ -1,212 +1,187 @@
 //! A contraction hierarchy (Geisberger and others, 2008) that stops at a core.
 //!
-//! Corners are taken out of the graph one by one, for as long as that is cheap. Where a cheapest way
-//! between two neighbours may need the corner, a shortcut joins them. A corner keeps the edges that
-//! it had when it went, which all lead upward: to corners that went later, or to the core of those
-//! that stayed. Between any two corners, some cheapest route then climbs, crosses the core and
-//! descends. That holds wherever the work stops, and a missed witness only adds a needless shortcut.
+//! Nodes are taken out of the graph one by one. Where a cheapest way between two neighbours may need
+//! the node, a shortcut joins them. A node keeps the links that it had when it went, which all lead
+//! upward: to nodes that went later, or to the core of those that stayed. Between any two nodes, some
+//! cheapest way then climbs, crosses the core and descends. That holds in whatever order nodes go, and
+//! a missed witness only adds a needless shortcut.
 
-use super::edge::SubgoalEdge;
-use crate::solver::search::{BestFirst, Costs, Heap, Meter, Next, SolveError};
+use super::graph::{Graph, Link, Links};
+use crate::solver::search::{Meter, SolveError, UNREACHED};
 
-/// Corners with at most so many edges go first. Those with more than the last stay in the core.
-const DEGREES: [usize; 7] = [2, 3, 4, 6, 9, 14, 24];
-/// The next degree is allowed once a round takes out no more than one corner in so many.
+/// Once the core is small enough, only nodes with no more links than this go, and only for as long as
+/// a round takes out one node in [`PATIENCE`].
+const CORRIDOR_LINKS: usize = 6;
 const PATIENCE: usize = 32;
-/// The corners that one search for witnesses expands.
-const WITNESS_REACH: usize = 8;
+/// The most links in a witness. One fewer will do for a guess at the shortcuts.
+const HOPS: usize = 3;
+/// The priority of a node that stays for now, and of one that has gone.
+const STAYS: u32 = u32::MAX - 1;
+const GONE: u32 = u32::MAX;
+/// The links that are looked at in one unit of work.
+const LINKS_PER_WORK: usize = 8;
 
-/// The `via` of an edge that is not a shortcut.
-pub(super) const DIRECT: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-pub(super) struct Link {
-    pub edge: SubgoalEdge,
-    /// The corner by which it goes, or [`DIRECT`].
-    pub via: u32,
+struct Contraction<'a> {
+    graph: &'a mut Graph,
+    /// Of each node. The lower it is, the sooner the node goes.
+    priorities: Vec<u32>,
+    /// Whether a node has lost a neighbour since its priority was worked out.
+    is_stale: Vec<bool>,
+    /// The longest chain of nodes that have gone before each.
+    depths: Vec<u32>,
+    witnesses: Witnesses,
+    /// Those that would stand in for one node, each after the node that it leaves.
+    shortcuts: Vec<(u32, Link)>,
 }
 
-pub(super) struct Hierarchy {
-    /// For each corner, its edges upward or within the core.
-    pub links: Vec<Vec<Link>>,
-    pub is_in_core: Vec<bool>,
-    prices: [u64; 2],
-    /// The longest that a shortcut may be, which keeps the costs of a search within its labels.
-    most_moves: usize,
-    /// The links removed, less those added. So there are never more links than at first.
-    spare_links: usize,
-    /// About the number of edges looked at.
-    work: usize,
+/// Contracts `graph` until at most `most_in_core` nodes are left in its `core`, or it is full.
+pub(super) fn contract(
+    graph: &mut Graph,
+    core: &mut Vec<u32>,
+    most_in_core: usize,
+    meter: &mut Meter,
+) -> Result<(), SolveError> {
+    let nodes = graph.node_count();
+    let weights = meter.filled(UNREACHED, nodes)?;
+    let mut contraction = Contraction {
+        graph,
+        priorities: meter.filled(0, nodes)?,
+        is_stale: meter.filled(true, nodes)?,
+        depths: meter.filled(0, nodes)?,
+        witnesses: Witnesses { weights, reached: Vec::new(), expanded: 0 },
+        shortcuts: Vec::new(),
+    };
+    loop {
+        let (before, is_small) = (core.len(), core.len() <= most_in_core);
+        contraction.round(core, if is_small { CORRIDOR_LINKS } else { usize::MAX }, meter)?;
+        core.retain(|&node| contraction.priorities[node as usize] != GONE);
+        if contraction.graph.is_full() || is_small && (before - core.len()) * PATIENCE <= before {
+            return Ok(());
+        }
+    }
 }
 
-impl Hierarchy {
-    /// With every corner in the core. `edges` gives those of a corner, sorted by `to`.
-    pub fn flat<'a>(
-        corners: usize,
-        edges: impl Fn(u32) -> &'a [SubgoalEdge],
-        prices: [u64; 2],
-        most_moves: usize,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
-        let mut links = meter.filled(Vec::new(), corners)?;
-        for (corner, links) in (0..).zip(&mut links) {
-            let own = edges(corner);
-            meter.spend(1 + own.len() / 2)?;
-            meter.reserve((1 + own.len()) * size_of::<Link>())?;
-            // A corner that is seen only one way is reached as cheaply through others.
-            let is_mutual = |edge: &&SubgoalEdge| {
-                edges(edge.to).binary_search_by_key(&corner, |back| back.to).is_ok()
-            };
-            links.reserve_exact(own.len());
-            links.extend(own.iter().filter(is_mutual).map(|&edge| Link { edge, via: DIRECT }));
-        }
-        let is_in_core = meter.filled(true, corners)?;
-        Ok(Self { links, is_in_core, prices, most_moves, spare_links: 0, work: 0 })
-    }
-
-    /// Takes out corners in rounds, until no more are worth it or `most_work` is done.
-    pub fn contract(&mut self, most_work: usize, meter: &mut Meter) -> Result<(), SolveError> {
-        let corners = self.links.len();
-        let (mut witnesses, mut shortcuts) = (Witnesses::new(corners, meter)?, Vec::new());
-        // The last rounds in which each corner lost a neighbour, and was tried.
-        let (mut changed, mut tried) = (meter.filled(0, corners)?, meter.filled(0, corners)?);
-        meter.reserve(corners * size_of::<u32>())?;
-        let (mut core, mut stage) = (Vec::from_iter(0..corners as u32), 0);
-        for round in 1_u32.. {
-            let (Some(&degree), before) = (DEGREES.get(stage), core.len()) else { break };
-            self.work += before;
-            meter.spend(before / 4)?;
-            for &corner in &core {
-                let (place, work) = (corner as usize, self.work);
-                if work > most_work {
-                    return Ok(());
-                }
-                // No two neighbours go in one round, which keeps the hierarchy shallow.
-                let is_due = (tried[place]..round).contains(&changed[place]);
-                if is_due && self.links[place].len() <= degree {
-                    tried[place] = round;
-                    if self.find_shortcuts(corner, &mut witnesses, &mut shortcuts, meter)? {
-                        self.take_out(corner, &shortcuts, meter)?;
-                        for link in &self.links[place] {
-                            changed[link.edge.to as usize] = round;
-                        }
-                    }
-                    meter.spend((self.work - work) / 2)?;
-                }
-            }
-            core.retain(|&corner| self.is_in_core[corner as usize]);
-            stage += usize::from((before - core.len()) * PATIENCE <= before);
-        }
-        Ok(())
-    }
-
-    /// Lists the `shortcuts` that would stand in for `corner`, each with the corner that it leaves.
-    /// False if they are too many or too long.
-    fn find_shortcuts(
+impl Contraction<'_> {
+    /// Takes out nodes of which no two are neighbours, which keeps the hierarchy shallow. It goes
+    /// through them in the order of their memory.
+    fn round(
         &mut self,
-        corner: u32,
-        witnesses: &mut Witnesses,
-        shortcuts: &mut Vec<(u32, SubgoalEdge)>,
-        meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
-        shortcuts.clear();
-        let (mut rest, prices) = (&self.links[corner as usize][..], self.prices);
-        let most = (3 * rest.len()).min(self.spare_links + rest.len()) / 2;
-        while let [Link { edge: first, .. }, others @ ..] = rest
-            && let Some(farthest) = others.iter().map(|link| link.edge.cost(prices)).max()
-        {
-            let limit = first.cost(prices) + farthest;
-            self.work += witnesses.search(&self.links, prices, [first.to, corner], limit, meter)?;
-            for &Link { edge, .. } in others {
-                if witnesses.costs[edge.to as usize] > first.cost(prices) + edge.cost(prices) {
-                    let both = first.back_to(corner).followed_by(edge);
-                    let Some(both) = both.filter(|both| {
-                        both.move_count() <= self.most_moves && shortcuts.len() < most
-                    }) else {
-                        return Ok(false);
-                    };
-                    shortcuts.push((first.to, both));
-                }
-            }
-            rest = others;
-        }
-        Ok(true)
-    }
-
-    fn take_out(
-        &mut self,
-        corner: u32,
-        shortcuts: &[(u32, SubgoalEdge)],
+        core: &[u32],
+        most_links: usize,
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
-        self.is_in_core[corner as usize] = false;
-        for index in 0..self.links[corner as usize].len() {
-            let neighbour = self.links[corner as usize][index].edge.to as usize;
-            self.work += self.links[neighbour].len();
-            self.links[neighbour].retain(|link| link.edge.to != corner);
-            self.spare_links += 1;
+        meter.spend(core.len())?;
+        for &node in core {
+            if self.graph.outward()[node as usize].len() > most_links {
+                (self.priorities[node as usize], self.is_stale[node as usize]) = (STAYS, false);
+            } else if std::mem::take(&mut self.is_stale[node as usize]) {
+                self.find_shortcuts(node, HOPS - 1, meter)?;
+                let links = self.graph.neighbours(node).count();
+                let growth = 64 * self.shortcuts.len() / links.max(1);
+                self.priorities[node as usize] = growth as u32 + 8 * self.depths[node as usize];
+            }
         }
-        for &(from, edge) in shortcuts {
-            for (from, edge) in [(from, edge), (edge.to, edge.back_to(from))] {
-                let (links, link) = (&mut self.links[from as usize], Link { edge, via: corner });
-                self.work += links.len();
-                if let Some(dearer) = links.iter_mut().find(|old| old.edge.to == edge.to) {
-                    *dearer = link;
-                    continue;
+        let sample = core.iter().step_by(core.len() / 1000 + 1);
+        let mut sample: Vec<u32> = sample.map(|&node| self.priorities[node as usize]).collect();
+        sample.sort_unstable();
+        let median = sample.get(sample.len() / 2).map_or(0, |&median| median.min(STAYS - 1));
+        for &node in core {
+            // Ties are broken at random, or a round would take out only one node of a plain.
+            let rank = |node: u32| (self.priorities[node as usize], node.wrapping_mul(0x9e37_79b9));
+            let goes_first =
+                |other: u32| !self.is_stale[other as usize] && rank(other) < rank(node);
+            let is_due = rank(node).0 <= median && !self.is_stale[node as usize];
+            if is_due && !self.graph.is_full() && !self.graph.neighbours(node).any(goes_first) {
+                self.find_shortcuts(node, HOPS, meter)?;
+                self.graph.replace(node, &self.shortcuts, meter)?;
+                self.priorities[node as usize] = GONE;
+                let depth = self.depths[node as usize] + 1;
+                for other in self.graph.neighbours(node).map(|other| other as usize) {
+                    (self.is_stale[other], self.depths[other]) =
+                        (true, self.depths[other].max(depth));
                 }
-                if links.len() == links.capacity() {
-                    meter.reserve(links.len().max(4) * size_of::<Link>())?;
-                }
-                links.push(link);
-                self.spare_links -= 1;
             }
         }
         Ok(())
     }
+
+    /// Lists a shortcut for each way through `node` that has no witness of so many `hops`.
+    fn find_shortcuts(
+        &mut self,
+        node: u32,
+        hops: usize,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let Self { graph, witnesses, shortcuts, .. } = self;
+        let (outward, inward, mut work) = (graph.outward(), graph.inward(), 0);
+        let own = &outward[node as usize];
+        // Short links need more hops to get round.
+        let hops = hops + usize::from(own.len() <= CORRIDOR_LINKS);
+        shortcuts.clear();
+        for (index, first) in inward[node as usize].iter().enumerate() {
+            let seconds = own[if graph.is_undirected() { index + 1 } else { 0 }..].iter();
+            let begin = shortcuts.len();
+            shortcuts.extend(seconds.filter(|second| second.to != first.to).map(|second| {
+                (first.to, Link { weight: first.weight + second.weight, to: second.to, via: node })
+            }));
+            witnesses.begin(first.to);
+            for _ in 1..hops {
+                let Some(limit) = shortcuts[begin..].iter().map(|way| way.1.weight).max() else {
+                    break;
+                };
+                work += witnesses.hop(outward, node, limit);
+                let needless = shortcuts.extract_if(begin.., |(_, Link { weight, to, .. })| {
+                    work += inward[*to as usize].len();
+                    witnesses.reach(*to, &inward[*to as usize], *weight)
+                });
+                needless.for_each(drop);
+            }
+        }
+        meter.spend(1 + work / LINKS_PER_WORK)
+    }
 }
 
-/// Ways round a corner, which make a shortcut through it needless.
+/// Ways round a node, which make a shortcut through it needless: a few rounds of Bellman–Ford.
 struct Witnesses {
-    /// Of the ways that the last search found, or `u64::MAX`.
-    costs: Vec<u64>,
+    weights: Vec<u64>,
     reached: Vec<u32>,
-    heap: Heap,
+    /// How many of those have had their links followed.
+    expanded: usize,
 }
 
 impl Witnesses {
-    fn new(corners: usize, meter: &mut Meter) -> Result<Self, SolveError> {
-        let costs = meter.filled(u64::MAX, corners)?;
-        Ok(Self { costs, reached: Vec::new(), heap: Heap::default() })
+    fn begin(&mut self, source: u32) {
+        self.reached.drain(..).for_each(|node| self.weights[node as usize] = UNREACHED);
+        self.reached.push(source);
+        (self.weights[source as usize], self.expanded) = (0, 0);
     }
 
-    /// The first steps of Dijkstra's search, for ways that cost at most `limit`. Returns the work.
-    fn search(
-        &mut self,
-        links: &[Vec<Link>],
-        prices: [u64; 2],
-        [source, avoided]: [u32; 2],
-        limit: u64,
-        meter: &mut Meter,
-    ) -> Result<usize, SolveError> {
-        let Self { costs, reached, heap } = self;
-        reached.drain(..).for_each(|corner| costs[corner as usize] = u64::MAX);
-        reached.extend([source, avoided]);
-        // No way improves on a cost of 0, so none passes the avoided corner.
-        costs[avoided as usize] = 0;
-        let (mut search, mut expanded, mut work) =
-            (BestFirst::new(Costs::new(costs, 0), heap.emptied()), 0, 0);
-        search.open(source, 0, 0, 0);
-        search.run(0, meter, |search, here, _| {
-            let links = &links[here.node as usize];
-            for Link { edge, .. } in links {
-                let cost = here.cost + edge.cost(prices);
-                if cost <= limit && search.offer(edge.to, cost, 0, || 0) {
-                    reached.push(edge.to);
+    /// Follows the links of the nodes that the last hop reached for less than `limit`, and counts them.
+    fn hop(&mut self, links: &Links, avoided: u32, limit: u64) -> usize {
+        let (mut work, end) = (0, self.reached.len());
+        for index in std::mem::replace(&mut self.expanded, end)..end {
+            let node = self.reached[index] as usize;
+            let (before, mut count) = (self.weights[node], self.reached.len());
+            if before < limit {
+                work += links[node].len();
+                self.reached.resize(count + links[node].len(), 0);
+                // With no branch, since none could be predicted.
+                for link in &links[node] {
+                    let weight = &mut self.weights[link.to as usize];
+                    self.reached[count] = link.to;
+                    count += usize::from(*weight == UNREACHED);
+                    *weight = (before + link.weight).min(*weight);
                 }
+                self.reached.truncate(count);
             }
-            (expanded, work) = (expanded + 1, work + 8 + links.len());
-            Ok(if expanded < WITNESS_REACH { Next::Continue } else { Next::Stop })
-        })?;
-        Ok(work)
+        }
+        self.weights[avoided as usize] = UNREACHED;
+        work
+    }
+
+    /// Whether a way is known to `node` for at most `weight`, perhaps by one more of its `inward` links.
+    fn reach(&self, node: u32, inward: &[Link], weight: u64) -> bool {
+        let by = |last: &Link| self.weights[last.to as usize].saturating_add(last.weight);
+        self.weights[node as usize] <= weight || inward.iter().any(|last| by(last) <= weight)
     }
 }

@@ -6,9 +6,10 @@
 //! move, as on open ground, and its whole parallelogram is free of walls and corners. It is enough
 //! to look along a spine of one kind of move, with ribs of the other that never grow longer.
 
+use super::legs::Legs;
 use super::numbering::Numbering;
 use crate::solver::model::{Cell, CornerRule, Map, Move};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, SolveError, UniformPrices};
 
 /// A bit for each cell, line after line, with a set bit before and after each line.
 struct Lines {
@@ -56,10 +57,34 @@ impl Lines {
 
 pub(in crate::solver) struct Corners {
     pub has_diagonals: bool,
+    /// Of a move along a spine, and along a rib.
+    prices: [u64; 2],
     /// The walls and the corners.
     rows: Lines,
     columns: Lines,
     numbering: Numbering,
+}
+
+/// What looking around from a cell took.
+#[derive(Clone, Copy)]
+pub(in crate::solver) struct Sight {
+    pub work: usize,
+    /// The least row and column that it came to, and the greatest.
+    extent: [Cell; 2],
+}
+
+impl Sight {
+    #[inline(always)]
+    pub(super) fn of(cell: Cell) -> Self {
+        Self { work: 4, extent: [cell; 2] }
+    }
+
+    /// False only for a cell to which some cheapest route passes a corner.
+    #[inline(always)]
+    pub fn may_hold(self, Cell { row, column }: Cell) -> bool {
+        let [least, most] = self.extent;
+        (least.row..=most.row).contains(&row) & (least.column..=most.column).contains(&column)
+    }
 }
 
 /// Each diagonal move, and the straight moves beside it.
@@ -79,7 +104,7 @@ impl Corners {
     /// Also the corners' cells, in the order of their numbers.
     pub(super) fn of(
         map: &Map,
-        has_diagonals: bool,
+        UniformPrices { has_diagonals, prices }: UniformPrices,
         meter: &mut Meter,
     ) -> Result<(Self, Vec<Cell>), SolveError> {
         let mut rows = Lines::new(map.rows(), map.columns(), meter)?;
@@ -109,7 +134,7 @@ impl Corners {
             }
         }
         let cells = numbering.finish(meter)?;
-        Ok((Self { has_diagonals, rows, columns, numbering }, cells))
+        Ok((Self { has_diagonals, prices, rows, columns, numbering }, cells))
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -133,106 +158,53 @@ impl Corners {
         }
     }
 
-    /// Shows `visit` corners that [`Self::legs`] lead to from `origin`, and how many moves each
-    /// leg has. Among them is each to which no cheapest route passes another. Returns the work.
+    /// Shows `visit` corners that [`Self::legs`] lead to from `origin`, and what those pay. Among
+    /// them is each to which no cheapest route passes another.
     #[inline(always)]
-    pub fn look_around(
-        &self,
-        map: &Map,
-        origin: Cell,
-        mut visit: impl FnMut(u32, u32, u32),
-    ) -> usize {
-        let (visit, mut work) = (&mut visit, 4);
-        let left = self.rib(map, (origin, 0), Move::Left, u32::MAX, visit);
-        let right = self.rib(map, (origin, 0), Move::Right, u32::MAX, visit);
+    pub fn look_around(&self, map: &Map, origin: Cell, visit: impl FnMut(u32, u64)) -> Sight {
+        let mut look = Look { corners: self, map, sight: Sight::of(origin), visit };
+        let left = look.rib((origin, 0), Move::Left, u32::MAX);
+        let right = look.rib((origin, 0), Move::Right, u32::MAX);
         // Written out, so that each direction is compiled for itself.
         if self.has_diagonals {
-            let up = self.rib(map, (origin, 0), Move::Up, u32::MAX, visit);
-            let down = self.rib(map, (origin, 0), Move::Down, u32::MAX, visit);
-            work += self.spine(map, origin, QUADRANTS[0], [up, left], visit);
-            work += self.spine(map, origin, QUADRANTS[1], [up, right], visit);
-            work += self.spine(map, origin, QUADRANTS[2], [down, left], visit);
-            work += self.spine(map, origin, QUADRANTS[3], [down, right], visit);
+            let up = look.rib((origin, 0), Move::Up, u32::MAX);
+            let down = look.rib((origin, 0), Move::Down, u32::MAX);
+            look.spine(origin, QUADRANTS[0], [up, left]);
+            look.spine(origin, QUADRANTS[1], [up, right]);
+            look.spine(origin, QUADRANTS[2], [down, left]);
+            look.spine(origin, QUADRANTS[3], [down, right]);
         } else {
-            work +=
-                self.spine(map, origin, [Move::Up, Move::Left, Move::Right], [left, right], visit);
-            work += self.spine(
-                map,
-                origin,
-                [Move::Down, Move::Left, Move::Right],
-                [left, right],
-                visit,
-            );
+            look.spine(origin, [Move::Up, Move::Left, Move::Right], [left, right]);
+            look.spine(origin, [Move::Down, Move::Left, Move::Right], [left, right]);
         }
-        work
+        look.sight
     }
 
-    /// Follows `step` to a wall or a corner, with ribs to `one` side and the `other` that are
-    /// shorter than `limits`. Returns the work.
-    #[inline(always)]
-    fn spine(
-        &self,
-        map: &Map,
-        mut cell: Cell,
-        [step, one, other]: [Move; 3],
-        mut limits: [u32; 2],
-        visit: &mut impl FnMut(u32, u32, u32),
-    ) -> usize {
-        let (open, mut along, mut work) = (map.open_moves(), 0, 0);
-        while allows(open[map.index(cell)], step) {
-            (cell, along) = (cell.after(step), along + 1);
-            if let Some(corner) = self.number(map, cell) {
-                visit(corner, along, 0);
-                break;
-            }
-            limits[0] = self.rib(map, (cell, along), one, limits[0], visit);
-            limits[1] = self.rib(map, (cell, along), other, limits[1], visit);
-            work += 1 + (limits[0] + limits[1]) as usize / 256;
-        }
-        work
-    }
-
-    /// Looks aside from a cell that is `along` a spine, and returns how far that was.
-    #[inline(always)]
-    fn rib(
-        &self,
-        map: &Map,
-        (from, along): (Cell, u32),
-        step: Move,
-        limit: u32,
-        visit: &mut impl FnMut(u32, u32, u32),
-    ) -> u32 {
-        let (run, (down, right)) = (self.run(from, step, limit), step.delta());
-        let end = Cell::new(
-            from.row.wrapping_add_signed(down * run as i32),
-            from.column.wrapping_add_signed(right * run as i32),
-        );
-        if run < limit
-            && let Some(corner) = self.number(map, end)
-        {
-            visit(corner, along, run);
-        }
-        run
+    /// What [`Self::legs`] pay.
+    #[inline]
+    pub fn cost_across(&self, from: Cell, to: Cell) -> u64 {
+        let Legs([(_, along), (_, aside)]) = self.legs(from, to);
+        u64::from(along) * self.prices[0] + u64::from(aside) * self.prices[1]
     }
 
     /// A cheapest way over open ground: so many moves of a spine, then so many of a rib.
     #[inline]
-    pub fn legs(&self, from: Cell, to: Cell) -> [(Move, u32); 2] {
+    pub fn legs(&self, from: Cell, to: Cell) -> Legs {
         let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
         let [diagonal, vertical, level] =
             QUADRANTS[2 * usize::from(to.row > from.row) + usize::from(to.column > from.column)];
         if !self.has_diagonals {
-            return [(vertical, rows), (level, columns)];
+            return Legs([(vertical, rows), (level, columns)]);
         }
         let straight = if rows > columns { vertical } else { level };
-        [(diagonal, rows.min(columns)), (straight, rows.abs_diff(columns))]
+        Legs([(diagonal, rows.min(columns)), (straight, rows.abs_diff(columns))])
     }
 
     /// Whether [`Self::legs`] can be walked to `to`, which is free. It may say no where they pass a
     /// corner.
     #[inline]
     pub fn is_in_sight(&self, map: &Map, mut from: Cell, to: Cell) -> bool {
-        let (open, [(spine, along), (rib, run)]) = (map.open_moves(), self.legs(from, to));
+        let (open, Legs([(spine, along), (rib, run)])) = (map.open_moves(), self.legs(from, to));
         for _ in 0..along {
             if !allows(open[map.index(from)], spine) {
                 return false;
@@ -240,5 +212,49 @@ impl Corners {
             from = from.after(spine);
         }
         self.run(from, rib, run) == run
+    }
+}
+
+struct Look<'a, V> {
+    corners: &'a Corners,
+    map: &'a Map,
+    sight: Sight,
+    visit: V,
+}
+
+impl<V: FnMut(u32, u64)> Look<'_, V> {
+    /// Follows `step` to a wall or a corner, with ribs to `one` side and the `other` that are
+    /// shorter than `limits`.
+    #[inline(always)]
+    fn spine(&mut self, mut cell: Cell, [step, one, other]: [Move; 3], mut limits: [u32; 2]) {
+        let (open, mut paid) = (self.map.open_moves(), 0);
+        while allows(open[self.map.index(cell)], step) {
+            (cell, paid) = (cell.after(step), paid + self.corners.prices[0]);
+            if let Some(corner) = self.corners.number(self.map, cell) {
+                return (self.visit)(corner, paid);
+            }
+            limits[0] = self.rib((cell, paid), one, limits[0]);
+            limits[1] = self.rib((cell, paid), other, limits[1]);
+            self.sight.work += 1 + (limits[0] + limits[1]) as usize / 256;
+        }
+    }
+
+    /// Looks aside from a cell of a spine, for which so much was `paid`, and returns how far that was.
+    #[inline(always)]
+    fn rib(&mut self, (from, paid): (Cell, u64), step: Move, limit: u32) -> u32 {
+        let (run, (down, right)) = (self.corners.run(from, step, limit), step.delta());
+        let after = |steps: u32| {
+            let row = from.row.wrapping_add_signed(down * steps as i32);
+            Cell::new(row, from.column.wrapping_add_signed(right * steps as i32))
+        };
+        let (last, [least, most]) = (after(run - 1), &mut self.sight.extent);
+        *least = Cell::new(least.row.min(last.row), least.column.min(last.column));
+        *most = Cell::new(most.row.max(last.row), most.column.max(last.column));
+        if run < limit
+            && let Some(corner) = self.corners.number(self.map, after(run))
+        {
+            (self.visit)(corner, paid + u64::from(run) * self.corners.prices[1]);
+        }
+        run
     }
 }

@@ -8,12 +8,12 @@
 //! stop at the highest height. Neither lets a move lose more than it pays, so bounds stay consistent.
 
 use super::components::Components;
-use crate::solver::model::{CostRule, FieldDirection, Map, Move, MoveSet};
+use crate::solver::model::{FieldDirection, Map, MoveSet};
 use crate::solver::search::{
     BucketQueue, CellGraph, Divisor, Meter, Observer, SolveError, UNREACHED,
 };
 
-pub(super) const LANES: usize = 32;
+const LANES: usize = 32;
 /// A large map gets fewer landmarks, so that its searches visit about this many cells in all.
 const MOST_VISITS: usize = 1 << 25;
 /// Among outliers, the dearest ordinary move pays at least this many units.
@@ -28,25 +28,17 @@ const TOLL: usize = LANES - 1;
 pub(in crate::solver) struct Heights([u16; LANES]);
 
 impl Heights {
-    pub const UNREACHED: Self = {
+    const UNREACHED: Self = {
         let mut lanes = [u16::MAX; LANES];
         lanes[TOLL] = 0;
         Self(lanes)
     };
-
-    /// Lowers these to at most `units` above those of a neighbour.
-    #[inline(always)]
-    pub fn lower_to(&mut self, neighbour: &Self, units: u16) {
-        for lane in 0..LANES {
-            self.0[lane] = self.0[lane].min(neighbour.0[lane].saturating_add(units));
-        }
-    }
 }
 
 pub(in crate::solver) struct Landmarks {
     pub heights: Vec<Heights>,
     /// The price of one step of height.
-    pub unit: u32,
+    unit: u32,
     /// Whether every route can be walked backward. The costs of going to a landmark then give those
     /// of coming from it too, so there is room for twice as many.
     pub is_reversible: bool,
@@ -76,68 +68,12 @@ impl LandmarkBound {
     }
 }
 
-/// The nodes among which landmarks are chosen.
-pub(super) trait Network {
-    fn node_count(&self) -> usize;
-    /// How many lanes are worth their work.
-    fn lanes(&self) -> usize;
-    /// `None` for a node that would make a poor landmark, or none at all.
-    fn component(&self, node: usize) -> Option<usize>;
-    /// Lowers `costs` to those between each node and the nearest of `sources`, in whole `unit`s.
-    fn find_costs(
-        &self,
-        sources: &[u32],
-        direction: FieldDirection,
-        unit: u32,
-        memory: (&mut [u64], &mut BucketQueue),
-        meter: &mut Meter,
-    ) -> Result<(), SolveError>;
-}
-
-struct Cells<'a> {
-    map: &'a Map,
-    components: &'a Components,
-    forward: CellGraph<'a>,
-    backward: CellGraph<'a>,
-    dearest_ordinary_cost: i32,
-}
-
 struct InUnits(Divisor);
 
 impl Observer for InUnits {
     #[inline(always)]
     fn scale(&self, price: u32) -> u32 {
         self.0.divide(price)
-    }
-}
-
-impl Network for Cells<'_> {
-    fn node_count(&self) -> usize {
-        self.map.cell_count()
-    }
-
-    fn lanes(&self) -> usize {
-        (MOST_VISITS / self.node_count()).max(LANES / 4)
-    }
-
-    /// Outliers are far from everything, and would draw every landmark away from the routes.
-    #[inline]
-    fn component(&self, node: usize) -> Option<usize> {
-        let is_outlier = self.map.costs().is_some_and(|all| all[node] > self.dearest_ordinary_cost);
-        self.components.at(node).filter(|_| !is_outlier)
-    }
-
-    fn find_costs(
-        &self,
-        sources: &[u32],
-        direction: FieldDirection,
-        unit: u32,
-        memory: (&mut [u64], &mut BucketQueue),
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
-        let graph =
-            if direction == FieldDirection::ToGoals { &self.backward } else { &self.forward };
-        graph.find_costs(sources, &mut InUnits(Divisor::new(unit)), memory, meter)
     }
 }
 
@@ -165,30 +101,51 @@ impl Landmarks {
         LandmarkBound { highest: Heights(highest), lowest: Heights(lowest), unit: self.unit.into() }
     }
 
-    pub(super) fn for_cells(
+    /// Gives each component landmarks of its own, each as far as can be from those before it.
+    pub(super) fn of(
         map: &Map,
         components: &Components,
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
-        let moves = map.all_moves().without(MoveSet::of(&[Move::Stay]));
-        let (lightest, heaviest) = map.move_weights().range(moves);
-        let pays_alike_both_ways =
-            map.terrain().equal_cost().is_some() || map.cost_rule() == CostRule::BothCells;
-        let is_reversible = moves.iter().all(|step| moves.contains(step.opposite()))
-            && map.fixtures().is_none_or(|all| !all.has_exits && all.portals.is_empty())
-            && (pays_alike_both_ways || lightest == heaviest);
-        let forward = CellGraph::of(map, meter)?;
-        let backward = CellGraph::of(map, meter)?.turned(FieldDirection::ToGoals, meter)?;
-        let dearest_ordinary_cost =
-            map.outliers().map_or(i32::MAX, |outliers| outliers.dearest_ordinary_cost as i32);
-        let cells = Cells { map, components, forward, backward, dearest_ordinary_cost };
-        let mut landmarks = Self::choose(map, &cells, components.count(), is_reversible, meter)?;
-        if let Some(costs) = map.costs().filter(|_| is_reversible && !pays_alike_both_ways) {
-            for (heights, &cost) in landmarks.heights.iter_mut().zip(costs) {
-                heights.0[TOLL] = short((cost.max(0) as u32 * heaviest / landmarks.unit).into());
+        let (cells, toll) = (map.cell_count(), map.toll_of_way_back());
+        let mut heights = meter.filled(Heights::UNREACHED, cells)?;
+        let unit = meter.scoped(|meter| {
+            let forward = &CellGraph::of(map, meter)?;
+            let backward = &CellGraph::of(map, meter)?.turned(FieldDirection::ToGoals, meter)?;
+            let (mut costs, mut gaps) = (meter.filled(0, cells)?, meter.filled(0, cells)?);
+            meter.reserve(components.count() * 3 * size_of::<u32>())?;
+            let queue = &mut BucketQueue::default();
+            let mut find_costs = |sources: &[u32], graph: &CellGraph, unit, costs: &mut [u64]| {
+                costs.fill(UNREACHED);
+                meter.spend(cells / 4)?;
+                let in_units = &mut InUnits(Divisor::new(unit));
+                meter.scoped(|meter| graph.find_costs(sources, in_units, (costs, queue), meter))
+            };
+            let mut sources = pick(map, components, &gaps);
+            find_costs(&sources, forward, 1, &mut gaps)?;
+            let radius =
+                pick(map, components, &gaps).into_iter().map(|place| gaps[place as usize]).max();
+            let unit = choose_unit(map, 2 * radius.unwrap_or(0));
+            for lane in 0..(MOST_VISITS / cells).clamp(LANES / 4, TOLL) {
+                let is_from = toll.is_none() && lane % 2 == 1;
+                if !is_from {
+                    sources = pick(map, components, &gaps);
+                }
+                if lane == 0 {
+                    gaps.fill(UNREACHED);
+                }
+                find_costs(&sources, if is_from { forward } else { backward }, unit, &mut costs)?;
+                for ((heights, gap), &cost) in heights.iter_mut().zip(&mut gaps).zip(&costs) {
+                    heights.0[lane] = if is_from { u16::MAX - short(cost) } else { short(cost) };
+                    *gap = cost.min(*gap);
+                }
             }
+            Ok(unit)
+        })?;
+        for (heights, &cost) in heights.iter_mut().zip(map.costs().unwrap_or_default()) {
+            heights.0[TOLL] = short((cost.max(0) as u32 * toll.unwrap_or(0) / unit).into());
         }
-        Ok(landmarks)
+        Ok(Self { heights, unit, is_reversible: toll.is_some() })
     }
 
     /// Tries them on some trips, and counts the cells that A* would expand among all that are cheaper
@@ -226,70 +183,26 @@ impl Landmarks {
             Ok(SLOWDOWN * expanded <= covered)
         })
     }
-
-    /// Gives each component landmarks of its own, each as far as can be from those before it.
-    pub(super) fn choose(
-        map: &Map,
-        network: &impl Network,
-        components: usize,
-        is_reversible: bool,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
-        let nodes = network.node_count();
-        let mut heights = meter.filled(Heights::UNREACHED, nodes)?;
-        let unit = meter.scoped(|meter| {
-            let (mut costs, mut gaps) = (meter.filled(0, nodes)?, meter.filled(0, nodes)?);
-            let (mut farthest, queue) =
-                (meter.filled(None, components)?, &mut BucketQueue::default());
-            meter.reserve(components * size_of::<u32>())?;
-            let mut find_costs = |sources: &[u32], direction, unit, costs: &mut [u64]| {
-                costs.fill(UNREACHED);
-                meter.spend(nodes / 4)?;
-                meter.scoped(|meter| {
-                    network.find_costs(sources, direction, unit, (costs, queue), meter)
-                })
-            };
-            let mut sources = pick(network, &gaps, &mut farthest);
-            find_costs(&sources, FieldDirection::FromStart, 1, &mut gaps)?;
-            let farthest_nodes = pick(network, &gaps, &mut farthest).into_iter();
-            let radius = farthest_nodes.map(|node| gaps[node as usize]).max().unwrap_or(0);
-            let unit = choose_unit(map, 2 * radius);
-            for lane in 0..network.lanes().min(TOLL) {
-                let is_from = !is_reversible && lane % 2 == 1;
-                if !is_from {
-                    sources = pick(network, &gaps, &mut farthest);
-                }
-                if lane == 0 {
-                    gaps.fill(UNREACHED);
-                }
-                let direction =
-                    if is_from { FieldDirection::FromStart } else { FieldDirection::ToGoals };
-                find_costs(&sources, direction, unit, &mut costs)?;
-                for ((heights, gap), &cost) in heights.iter_mut().zip(&mut gaps).zip(&costs) {
-                    heights.0[lane] = if is_from { u16::MAX - short(cost) } else { short(cost) };
-                    *gap = cost.min(*gap);
-                }
-            }
-            Ok(unit)
-        })?;
-        Ok(Self { heights, unit, is_reversible })
-    }
 }
 
-pub(in crate::solver) fn short(units: u64) -> u16 {
+fn short(units: u64) -> u16 {
     units.min(u16::MAX.into()) as u16
 }
 
-/// The node of each component with the widest gap, where it has one.
-fn pick(network: &impl Network, gaps: &[u64], farthest: &mut [Option<u32>]) -> Vec<u32> {
-    for (node, &gap) in gaps.iter().enumerate().filter(|entry| *entry.1 != UNREACHED) {
-        if let Some(component) = network.component(node)
+/// The cell of each component with the widest gap, where it has one.
+fn pick(map: &Map, components: &Components, gaps: &[u64]) -> Vec<u32> {
+    // Outliers are far from everything, and would draw every landmark away from the routes.
+    let dearest = map.outliers().map_or(i32::MAX, |outliers| outliers.dearest_ordinary_cost as i32);
+    let mut farthest = vec![None; components.count()];
+    for (place, &gap) in gaps.iter().enumerate().filter(|entry| *entry.1 != UNREACHED) {
+        if let Some(component) = components.at(place)
             && farthest[component].is_none_or(|best| gaps[best as usize] < gap)
+            && map.costs().is_none_or(|costs| costs[place] <= dearest)
         {
-            farthest[component] = Some(node as u32);
+            farthest[component] = Some(place as u32);
         }
     }
-    farthest.iter_mut().filter_map(Option::take).collect()
+    farthest.into_iter().flatten().collect()
 }
 
 /// A unit in which costs up to `range` fit a height, and the prices lose little by rounding.

@@ -4,32 +4,38 @@
 //! cells, or counts its work and gives up at a fixed multiple of them. A limit of time or memory
 //! ends the preparation with an error, and never makes it leave something out.
 
+mod arcs;
 mod components;
 mod contraction;
-mod corner_landmarks;
 mod corners;
-mod edge;
+mod graph;
+mod hierarchy;
+mod hub_labels;
+mod hub_order;
 mod landmarks;
+mod legs;
+mod network;
 mod numbering;
-mod subgoals;
 
 use self::components::Components;
-pub(super) use self::edge::SubgoalEdge;
-pub(super) use self::landmarks::{LandmarkBound, Landmarks};
-pub(super) use self::subgoals::SubgoalGraph;
+pub(super) use self::corners::Sight;
+pub(super) use self::hierarchy::Hierarchy;
+pub(super) use self::landmarks::{Heights, LandmarkBound, Landmarks};
+pub(super) use self::legs::Legs;
+pub(super) use self::network::Nodes;
 use crate::solver::model::{Attachment, Cell, Features, Map, Maze};
 use crate::solver::search::{Meter, SolveError};
 
 /// The most that prepared data may take, for each cell and in all.
-const BYTES_PER_CELL: usize = 79;
+const BYTES_PER_CELL: usize = 320;
 const MOST_BYTES: usize = 320 << 20;
 /// A larger map stays as it is.
 const MOST_PREPARED_CELLS: usize = 1 << 24;
 
 pub(crate) struct Prepared {
     components: Components,
-    pub(super) subgoals: Option<SubgoalGraph>,
-    /// For every cell.
+    hierarchy: Option<Hierarchy>,
+    /// For the trips that the hierarchy does not answer: among moving walls or doors, or after a change.
     pub(super) landmarks: Option<Landmarks>,
     /// Whether they leave A* so few cells to expand that nothing which covers the map can be faster.
     pub(super) has_sharp_landmarks: bool,
@@ -44,31 +50,27 @@ pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     let components = Components::of(map, meter)?;
     // The smallest maps may pass their share by a few kilobytes.
     let mut room = (BYTES_PER_CELL * cells).clamp(1 << 12, MOST_BYTES) - components.bytes();
-    let subgoals = SubgoalGraph::of(map, &components, room, meter)?;
-    room -= subgoals.as_ref().map_or(0, SubgoalGraph::bytes);
-
     let terrain = map.terrain();
     let is_open_ground =
         terrain.equal_cost().is_some() && !terrain.has_fixed_walls && map.fixtures().is_none();
-    // Landmarks know nothing of a cycle, and add nothing to a straight line over open ground.
-    let are_useful = map.move_cycle().len() == 1 && !is_open_ground && map.travel_prices().1 > 0;
-    let landmarks = match &subgoals {
-        _ if !are_useful || Landmarks::bytes_for(cells) > room => None,
-        Some(graph) => Some(graph.landmarks_for_cells(map, meter)?),
-        None => Some(Landmarks::for_cells(map, &components, meter)?),
-    };
-    let has_sharp_landmarks = match &landmarks {
-        Some(landmarks) => subgoals.is_some() || landmarks.are_sharp(map, meter)?,
-        None => false,
-    };
-    Ok(map.with_attachment(Prepared { components, subgoals, landmarks, has_sharp_landmarks }))
+    // Neither knows of a cycle, and landmarks add nothing to a straight line over open ground.
+    let is_steady = map.move_cycle().len() == 1;
+    let are_useful = is_steady && !is_open_ground && map.travel_prices().1 > 0;
+    let landmarks = are_useful && Landmarks::bytes_for(cells) <= room;
+    let landmarks = landmarks.then(|| Landmarks::of(map, &components, meter)).transpose()?;
+    let has_sharp_landmarks =
+        landmarks.as_ref().map_or(Ok(false), |all| all.are_sharp(map, meter))?;
+    room -= landmarks.as_ref().map_or(0, Landmarks::bytes);
+    let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
+    let hierarchy = if is_steady && !has_keys { Hierarchy::of(map, room, meter)? } else { None };
+    Ok(map.with_attachment(Prepared { components, hierarchy, landmarks, has_sharp_landmarks }))
 }
 
 impl Attachment for Prepared {
     fn bytes(&self) -> usize {
         size_of::<Self>()
             + self.components.bytes()
-            + self.subgoals.as_ref().map_or(0, SubgoalGraph::bytes)
+            + self.hierarchy.as_ref().map_or(0, Hierarchy::bytes)
             + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
     }
 }
@@ -77,6 +79,12 @@ impl Prepared {
     #[inline]
     pub(super) fn of(map: &Map) -> Option<&Self> {
         (map.attachment()?.0 as &dyn std::any::Any).downcast_ref()
+    }
+
+    /// Also the map for which it is exact, which is `map` or one that it comes from.
+    #[inline]
+    pub(super) fn hierarchy(map: &Map) -> Option<(&Hierarchy, &Map)> {
+        Some((Self::of(map)?.hierarchy.as_ref()?, map.attachment()?.1))
     }
 
     /// What was prepared for the map of `maze`, if it holds under all of the maze's rules.

@@ -9,7 +9,7 @@ use crate::solver::search::{Meter, SolveError};
 /// Of a square, whose cells fill one word.
 const SIDE: u32 = 8;
 
-pub(super) struct Numbering {
+pub(in crate::solver) struct Numbering {
     squares_across: u32,
     /// A bit for each member in a square, and how many come before it.
     squares: Vec<(u64, u32)>,

@@ -74,16 +74,10 @@ impl BucketQueue {
             + size_of::<Link>() * (self.links.capacity() + self.heap.capacity())
             + size_of::<u32>() * self.level.capacity()
     }
-
-    /// The key of the item that left last.
-    #[inline(always)]
-    pub fn key(&self) -> u64 {
-        self.key
-    }
 }
 
 impl Queue for BucketQueue {
-    /// `key` must be no less than [`Self::key`].
+    /// `key` must be no less than that of the item that left last.
     #[inline(always)]
     fn push(&mut self, key: u64, _: u64, item: u32) {
         debug_assert!(key >= self.key);

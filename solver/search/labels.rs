@@ -81,6 +81,19 @@ impl<W: AsRef<[u64]> + AsMut<[u64]>> Labels<W> {
         (word >> COST_SHIFT > self.floor).then(|| self.read(word))
     }
 
+    /// The cost of `node`, or more than the dearest if it has not been reached.
+    #[inline(always)]
+    pub fn cost_or_more(&self, node: u32) -> u64 {
+        self.read(self.words.as_ref()[node as usize]).0
+    }
+
+    /// Gives `node` this `cost` unless it has a lower one, with no branch. Of two notes, the higher stays.
+    #[inline(always)]
+    pub fn lower(&mut self, node: u32, cost: u64, note: u8) {
+        let word = &mut self.words.as_mut()[node as usize];
+        *word = (self.top.saturating_sub(cost) << COST_SHIFT | u64::from(note)).max(*word);
+    }
+
     /// Makes `node` one that no cost improves on.
     #[inline(always)]
     pub fn bar(&mut self, node: u32) {
@@ -130,16 +143,6 @@ impl Labels<Vec<u64>> {
     #[inline(always)]
     pub fn grow_to(&mut self, nodes: usize, meter: &mut Meter) -> Result<(), SolveError> {
         meter.grow_to(&mut self.words, nodes, 0)
-    }
-}
-
-impl Labels<&mut [u64]> {
-    /// Two stores, of which the first has so many `nodes`.
-    #[inline(always)]
-    pub fn split_at(self, nodes: usize) -> [Self; 2] {
-        let Self { words, top, floor } = self;
-        let (first, second) = words.split_at_mut(nodes);
-        [first, second].map(|words| Self { words, top, floor })
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) struct Arrays {
     pub queue: BucketQueue,
     pub heap: Heap,
     pub parents: Vec<u32>,
+    pub expanded: Vec<(u32, u64)>,
 }
 
 /// Memory that [`Solver::solve_in`](crate::Solver::solve_in) reuses from one trip to the next, on
@@ -31,8 +32,12 @@ impl Scratch {
     /// The memory that it holds.
     #[cfg_attr(not(feature = "server"), allow(dead_code))]
     pub(crate) fn bytes(&self) -> usize {
-        self.arrays.as_deref().map_or(0, |Arrays { labels, queue, heap, parents }| {
-            labels.bytes() + queue.bytes() + heap.bytes() + size_of_val(&parents[..])
+        self.arrays.as_deref().map_or(0, |Arrays { labels, queue, heap, parents, expanded }| {
+            labels.bytes()
+                + queue.bytes()
+                + heap.bytes()
+                + size_of_val(&parents[..])
+                + expanded.capacity() * size_of::<(u32, u64)>()
         })
     }
 

@@ -64,7 +64,7 @@ fn a_near_goal_spares_the_searches_for_far_ones() {
     let trip = prepared(map.move_cycle([MoveSet::STRAIGHT])).trip().start((199, 199)).goals(goals);
     let maze = trip.build().unwrap();
     let found = Meter::new(&mut Unlimited)
-        .within(1, |meter| subgoal_search::search(&maze, false, &mut Scratch::new(), meter));
+        .within(1, |meter| hierarchy::search(&maze, false, &mut Scratch::new(), meter));
     assert_eq!(found, Ok(Some(Decision::Answered(Some(Found::new(1, Vec::new()))))));
 }
 
@@ -75,7 +75,7 @@ fn shortcuts_cross_a_long_corridor_in_a_few_steps() {
     let maze = map.trip().start((0, 0)).goal((400, 400)).build().unwrap();
     let cost = 201 * 400 + 400;
     let found = Meter::new(&mut Unlimited)
-        .within(200, |meter| subgoal_search::search(&maze, false, &mut Scratch::new(), meter));
+        .within(200, |meter| hierarchy::search(&maze, false, &mut Scratch::new(), meter));
     assert_eq!(found, Ok(Some(Decision::Answered(Some(Found::new(cost, Vec::new()))))));
     let outcome = Solver::new().include_route(true).solve(&maze).unwrap();
     assert_eq!(outcome.route().map(|route| route.moves().len() as u64), Some(cost));

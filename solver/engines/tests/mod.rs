@@ -19,7 +19,7 @@ use self::oracle::{Costs, Recipe, Spec};
 use super::alt::Alt;
 use super::decision::{Decision, Found};
 use super::timed::{CostLeft, refine, safe_intervals};
-use super::{bitset, general, grid_a_star, jump_points, key_graph, subgoal_search, sweep};
+use super::{bitset, general, grid_a_star, hierarchy, jump_points, key_graph, sweep};
 use crate::solver::model::Features;
 use crate::solver::search::{Meter, Overseer, StraightLine};
 use crate::solver::{Maze, Move, MoveSet, Scratch, SolveError, Solver, Verdict};

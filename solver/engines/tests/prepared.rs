@@ -6,7 +6,7 @@ use super::oracle::Group;
 use super::*;
 use crate::solver::engines::general::GeneralSearch;
 use crate::solver::model::State;
-use crate::solver::prepare::{Prepared, prepare};
+use crate::solver::prepare::{Nodes, Prepared, prepare};
 use crate::solver::search::{Heuristic, Next, UniformPrices};
 use crate::solver::{Area, Cell, CornerRule, Edge, FieldDirection, Map};
 
@@ -64,7 +64,7 @@ pub(super) fn add_standing_walls(spec: &mut Spec, rng: &mut Rng) {
 fn prepared(spec: &Spec) -> Map {
     let map = spec.builder().build_map().unwrap();
     let prepared = Solver::new().prepare(&map).unwrap();
-    assert!(prepared.bytes() - map.bytes() <= 79 * map.cell_count() + 4500, "{spec:?}");
+    assert!(prepared.bytes() - map.bytes() <= 320 * map.cell_count() + 4500, "{spec:?}");
     prepared
 }
 
@@ -108,29 +108,23 @@ fn compare_trips(
 /// What answers a trip on a prepared map.
 fn engine(maze: &Maze, has_route: bool) -> &'static str {
     let prepared = Prepared::of(maze.map()).unwrap();
-    let is_by_subgoals = handles(maze, subgoal_search::HANDLES)
-        && subgoal_search::suits(maze)
-        && subgoal_search::search(
-            maze,
-            false,
-            &mut Scratch::new(),
-            &mut Meter::new(&mut Unlimited),
-        ) != Ok(Decision::Declined);
-    match (&prepared.subgoals, &prepared.landmarks) {
+    let search = |meter| hierarchy::search(maze, false, &mut Scratch::new(), meter);
+    let is_by_hierarchy = handles(maze, hierarchy::HANDLES)
+        && search(&mut Meter::new(&mut Unlimited)) != Ok(Decision::Declined);
+    match (Prepared::hierarchy(maze.map()), &prepared.landmarks) {
         _ if prepared.goals_in_reach(maze).next().is_none() => "components",
-        (Some(graph), _) if is_by_subgoals => {
-            match (graph.corners.has_diagonals, maze.corner_rule()) {
-                (false, _) => "four moves",
-                (true, CornerRule::Cut) => "cutting",
-                (true, CornerRule::NoSqueeze) => "not squeezing",
-                (true, _) => "avoiding",
-            }
-        }
+        (Some((own, _)), _) if is_by_hierarchy => match (&own.nodes, maze.corner_rule()) {
+            (Nodes::Cells(_), _) if own.is_undirected() => "undirected",
+            (Nodes::Cells(_), _) => "directed",
+            (Nodes::Corners(corners), _) if !corners.has_diagonals => "four moves",
+            (_, CornerRule::Cut) => "cutting",
+            (_, CornerRule::NoSqueeze) => "not squeezing",
+            _ => "avoiding",
+        },
         (_, None) => "nothing",
         _ if !has_route => "landmarks, no route",
-        (Some(_), Some(_)) => "landmarks from corners",
-        (None, Some(landmarks)) if landmarks.is_reversible => "reversible landmarks",
-        (None, Some(_)) => "one-way landmarks",
+        (_, Some(landmarks)) if landmarks.is_reversible => "reversible landmarks",
+        (_, Some(_)) => "one-way landmarks",
     }
 }
 
@@ -138,7 +132,8 @@ fn assert_each_ran(tally: &BTreeMap<&'static str, usize>, engines: &[&str]) {
     assert!(engines.iter().all(|engine| tally.get(engine) >= Some(&20)), "{tally:?}");
 }
 
-const SUBGOALS: &[&str] = &["four moves", "cutting", "not squeezing", "avoiding", "components"];
+const CORNERS: &[&str] = &["four moves", "cutting", "not squeezing", "avoiding", "components"];
+const CELLS: &[&str] = &["undirected", "directed", "components"];
 const LANDMARKS: &[&str] = &["reversible landmarks", "one-way landmarks", "components"];
 
 fn on_plain_map(spec: &Spec) -> Option<u64> {
@@ -148,7 +143,7 @@ fn on_plain_map(spec: &Spec) -> Option<u64> {
 #[test]
 fn equal_costs() {
     let maps = (0..700).map(|seed| landscape(4..=16, Costs::Equal, seed));
-    assert_each_ran(&compare_trips(maps, 5, |_, _| {}, Spec::naive_cost), SUBGOALS);
+    assert_each_ran(&compare_trips(maps, 5, |_, _| {}, Spec::naive_cost), CORNERS);
 }
 
 /// Rows and columns of more than one word.
@@ -156,7 +151,7 @@ fn equal_costs() {
 fn equal_costs_on_larger_maps() {
     let maps = (0..150).map(|seed| landscape(40..=80, Costs::Equal, seed));
     let maps = maps.filter(|spec| UniformPrices::of(spec.maze().map()).is_some());
-    assert_each_ran(&compare_trips(maps, 12, |_, _| {}, on_plain_map), SUBGOALS);
+    assert_each_ran(&compare_trips(maps, 12, |_, _| {}, on_plain_map), CORNERS);
 }
 
 /// Rooms in rows, joined by a tree of doorways and a few more, which make loops.
@@ -188,23 +183,14 @@ fn shortcuts_and_cores() {
         let maps = (0..150).map(labyrinth).chain(landscapes);
         maps.filter(|spec| UniformPrices::of(spec.maze().map()).is_some())
     };
-    let (mut with_shortcuts, mut with_both) = (0, 0);
+    let (mut with_both, mut without_hubs) = (0, 0);
     for map in maps().map(|spec| prepared(&spec)) {
-        let Some(graph) = &Prepared::of(&map).unwrap().subgoals else { continue };
-        let mut corners = 0..graph.node_count() as u32;
-        let has_shortcut =
-            |from| graph.edges(from).iter().any(|edge| graph.via(from, edge.to).is_some());
-        if corners.clone().any(has_shortcut) {
-            with_shortcuts += 1;
-            with_both += usize::from(corners.any(|corner| graph.is_in_core(corner)));
-        }
+        let Some((own, _)) = Prepared::hierarchy(&map) else { continue };
+        with_both += usize::from((1..own.node_count()).contains(&(own.hub_count() as usize)));
+        without_hubs += usize::from(own.hub_count() == 0 && own.node_count() > 0);
     }
-    let without_core = with_shortcuts - with_both;
-    assert!(
-        with_both >= 10 && without_core >= 10,
-        "{with_both} with a core, {without_core} without"
-    );
-    assert_each_ran(&compare_trips(maps(), 12, |_, _| {}, on_plain_map), SUBGOALS);
+    assert!(with_both >= 10 && without_hubs >= 10, "{with_both} with hubs, {without_hubs} without");
+    assert_each_ran(&compare_trips(maps(), 12, |_, _| {}, on_plain_map), CORNERS);
 }
 
 #[test]
@@ -234,13 +220,24 @@ fn jump_points_find_what_the_corners_do() {
             *tally.entry(engine(&maze, expected.is_some())).or_default() += 1;
         }
     }
-    assert_each_ran(&tally, SUBGOALS);
+    assert_each_ran(&tally, CORNERS);
 }
 
 #[test]
 fn varied_costs() {
     let maps = (0..500).map(|seed| landscape(3..=16, Costs::Varied, seed));
-    assert_each_ran(&compare_trips(maps, 4, |_, _| {}, Spec::naive_cost), LANDMARKS);
+    assert_each_ran(&compare_trips(maps, 4, |_, _| {}, Spec::naive_cost), CELLS);
+}
+
+/// With cores of hundreds of hubs, which take several samples to put in order.
+#[test]
+fn varied_costs_on_larger_maps() {
+    let maps = (0..60).map(|seed| {
+        let mut spec = landscape(40..=70, Costs::Varied, seed);
+        spec.add_specials(if seed % 3 == 0 { 200 } else { 0 }, false, &mut Rng::with_seed(seed));
+        spec
+    });
+    assert_each_ran(&compare_trips(maps, 12, |_, _| {}, on_plain_map), CELLS);
 }
 
 /// Cheap ground with specks, or a river, of cells so dear that heights saturate on them.
@@ -260,7 +257,7 @@ fn with_outliers(mut spec: Spec, seed: u64) -> Spec {
 #[test]
 fn outliers() {
     let maps = (0..300).map(|seed| with_outliers(landscape(3..=16, Costs::Varied, seed), seed));
-    assert_each_ran(&compare_trips(maps, 4, |_, _| {}, Spec::naive_cost), LANDMARKS);
+    assert_each_ran(&compare_trips(maps, 4, |_, _| {}, Spec::naive_cost), CELLS);
 }
 
 #[test]
@@ -272,7 +269,7 @@ fn tiles() {
         spec
     });
     let tally = compare_trips(maps, 4, |_, _| {}, Spec::naive_cost);
-    assert_each_ran(&tally, &["one-way landmarks", "landmarks, no route", "components"]);
+    assert_each_ran(&tally, &["directed", "one-way landmarks", "components"]);
 }
 
 #[test]
@@ -284,7 +281,7 @@ fn standing_walls() {
         spec
     });
     let tally = compare_trips(maps, 5, add_standing_walls, on_plain_map);
-    assert_each_ran(&tally, &[SUBGOALS, LANDMARKS, &["landmarks from corners"]].concat());
+    assert_each_ran(&tally, &[CORNERS, CELLS, LANDMARKS].concat());
 }
 
 #[test]

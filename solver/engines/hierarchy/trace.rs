@@ -1,0 +1,125 @@
+//! From a way through a hierarchy to its moves.
+
+use super::climb::{Climb, slot};
+use crate::solver::model::{Cell, Move};
+use crate::solver::prepare::{Hierarchy, Legs, Nodes};
+use crate::solver::search::{Meter, SolveError};
+
+const SHORT_LEG: usize = 32;
+
+/// An arc of the node `owner`, which is walked to that node if `is_backward`, and else from it.
+#[derive(Clone, Copy)]
+struct Arc {
+    owner: u32,
+    other: u32,
+    is_backward: bool,
+}
+
+pub(super) struct Trace<'a> {
+    hierarchy: &'a Hierarchy,
+    pub moves: Vec<Move>,
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(hierarchy: &'a Hierarchy) -> Self {
+        Self { hierarchy, moves: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn add_legs(&mut self, Legs(legs): Legs, meter: &mut Meter) -> Result<(), SolveError> {
+        for (step, count) in legs {
+            let length = self.moves.len() + count as usize;
+            meter.make_room(&mut self.moves, count as usize + SHORT_LEG)?;
+            // Most legs take this one store, with no call and no branch that is hard to predict.
+            self.moves.extend_from_slice(&[step; SHORT_LEG]);
+            if count as usize > SHORT_LEG {
+                self.moves.resize(length, step);
+            }
+            self.moves.truncate(length);
+        }
+        Ok(())
+    }
+
+    /// The route from `start` to one of the `goals` whose halves meet on the node `meeting`.
+    pub fn add_route(
+        &mut self,
+        climb: &Climb,
+        meeting: u32,
+        (start, goals): (Cell, impl Iterator<Item = Cell> + Clone),
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let hierarchy = self.hierarchy;
+        let half =
+            |is_backward| self.half(climb, meeting, is_backward).ok_or(SolveError::FailedReplay);
+        let (up, down) = (half(false)?, half(true)?);
+        let arc =
+            |is_backward| move |pair: &[u32]| Arc { owner: pair[0], other: pair[1], is_backward };
+        let mut arcs: Vec<Arc> =
+            up.windows(2).map(arc(false)).chain(down.windows(2).rev().map(arc(true))).collect();
+        let corners =
+            match (&hierarchy.nodes, [up[0], down[0]].map(|node| hierarchy.corner_cell(node))) {
+                (Nodes::Corners(corners), [Some(first), Some(last)]) => {
+                    Some((corners, first, last))
+                }
+                _ => None,
+            };
+        if let Some((corners, first, _)) = corners {
+            self.add_legs(corners.legs(start, first), meter)?;
+        }
+        self.add_arcs(&mut arcs, meter)?;
+        if let Some((corners, _, last)) = corners {
+            let is_alone = goals.clone().nth(1).is_none();
+            let sees = |&goal: &Cell| is_alone || climb.sees(goal, down[0]);
+            let goal = goals.filter(sees).min_by_key(|&goal| corners.cost_across(goal, last));
+            self.add_legs(
+                corners.legs(goal.ok_or(SolveError::FailedReplay)?, last).reversed(),
+                meter,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The nodes from one end up to `meeting`.
+    fn half(&self, climb: &Climb, meeting: u32, is_backward: bool) -> Option<Vec<u32>> {
+        let labels = &self.hierarchy.side(is_backward).labels;
+        let (hubs, whole) = (self.hierarchy.hub_count(), climb.weight(slot(meeting, is_backward)));
+        let has_way = |&&(own, weight): &&(u32, u64)| {
+            own == slot(own >> 1, is_backward)
+                && own >> 1 < hubs
+                && weight <= whole
+                && labels.find(own >> 1, meeting).is_some_and(|(rest, _)| weight + rest == whole)
+        };
+        let entry = if meeting < hubs { climb.expanded.iter().find(has_way) } else { None };
+        let mut node = entry.map_or(meeting, |entry| entry.0 >> 1);
+        let mut nodes: Vec<u32> =
+            std::iter::successors(Some(node), |&node| climb.parent(slot(node, is_backward)))
+                .collect();
+        nodes.reverse();
+        while node != meeting {
+            node = labels.find(node, meeting)?.1;
+            nodes.push(node);
+        }
+        Some(nodes)
+    }
+
+    fn add_arcs(&mut self, arcs: &mut Vec<Arc>, meter: &mut Meter) -> Result<(), SolveError> {
+        arcs.reverse();
+        while let Some(Arc { owner, other, is_backward }) = arcs.pop() {
+            meter.spend(1)?;
+            let found = self.hierarchy.side(is_backward).arcs.find(owner, other);
+            let (_, via) = found.ok_or(SolveError::FailedReplay)?;
+            match Legs::from_via(via) {
+                Some(legs) => {
+                    self.add_legs(if is_backward { legs.reversed() } else { legs }, meter)?
+                }
+                // Both halves of a shortcut are arcs of the node by which it goes.
+                None => {
+                    let (from, to) = if is_backward { (other, owner) } else { (owner, other) };
+                    arcs.push(Arc { owner: via, other: to, is_backward: false });
+                    arcs.push(Arc { owner: via, other: from, is_backward: true });
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! For each node of a hierarchy, a list of higher nodes with the weight of getting there.
+
+use std::ops::Range;
+
+use super::graph::Link;
+use crate::solver::search::{Meter, SolveError};
+
+/// The lists, one after another. An arc is one word: its weight, and below that its node.
+pub(in crate::solver) struct Arcs {
+    node_bits: u32,
+    /// Where each list begins, and where the last one ends.
+    firsts: Vec<u32>,
+    words: Vec<u64>,
+    /// For each arc, the node by which it goes. Only routes need these, so they lie apart.
+    vias: Vec<u32>,
+}
+
+impl Arcs {
+    pub(super) const BYTES_PER_ARC: usize = size_of::<u64>() + size_of::<u32>();
+
+    /// With room for lists of these `lengths`, whose arcs lead to nodes below `nodes`.
+    pub(super) fn new(
+        nodes: usize,
+        lengths: impl Iterator<Item = usize>,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
+        let arcs = lengths.sum();
+        meter.reserve(nodes * size_of::<u32>() + arcs * Self::BYTES_PER_ARC)?;
+        let mut firsts = Vec::with_capacity(nodes + 1);
+        firsts.push(0);
+        let (words, vias) = (Vec::with_capacity(arcs), Vec::with_capacity(arcs));
+        Ok(Self { node_bits: nodes.next_power_of_two().ilog2().max(16), firsts, words, vias })
+    }
+
+    /// Adds the next node's list, which is in the order of its nodes. False if a weight does not fit.
+    pub(super) fn push(&mut self, links: impl Iterator<Item = Link>) -> bool {
+        let mut do_all_fit = true;
+        for Link { weight, to, via } in links {
+            do_all_fit &= weight.leading_zeros() >= self.node_bits;
+            self.words.push(weight << self.node_bits | u64::from(to));
+            self.vias.push(via);
+        }
+        self.firsts.push(self.words.len() as u32);
+        do_all_fit
+    }
+
+    /// The nodes that have a list are those below this.
+    #[inline(always)]
+    pub fn node_count(&self) -> usize {
+        self.firsts.len() - 1
+    }
+
+    #[inline(always)]
+    fn range(&self, node: u32) -> Range<usize> {
+        self.firsts[node as usize] as usize..self.firsts[node as usize + 1] as usize
+    }
+
+    #[inline(always)]
+    fn split(&self, word: u64) -> (u32, u64) {
+        (word as u32 & ((1 << self.node_bits) - 1), word >> self.node_bits)
+    }
+
+    /// The node and the weight of each arc of `node`, in the order of those nodes.
+    #[inline(always)]
+    pub fn of(&self, node: u32) -> impl ExactSizeIterator<Item = (u32, u64)> + Clone {
+        self.words[self.range(node)].iter().map(|&word| self.split(word))
+    }
+
+    /// The weight of the arc of `node` that leads `to` another, and its via.
+    #[inline(always)]
+    pub fn find(&self, node: u32, to: u32) -> Option<(u64, u32)> {
+        let range = self.range(node);
+        let words = &self.words[range.clone()];
+        let place = words.binary_search_by_key(&to, |&word| self.split(word).0).ok()?;
+        Some((self.split(words[place]).1, self.vias[range.start + place]))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.firsts[..]) + size_of_val(&self.words[..]) + size_of_val(&self.vias[..])
+    }
+}

@@ -1,0 +1,126 @@
+//! A weighted graph that can be changed, from which a hierarchy is built.
+
+use crate::solver::search::{Meter, SolveError};
+
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    pub weight: u64,
+    /// The node at its other end.
+    pub to: u32,
+    /// The node by which a shortcut goes, or else [`Legs`](super::Legs).
+    pub via: u32,
+}
+
+/// Those of each node.
+pub(super) type Links = Vec<Vec<Link>>;
+
+pub(super) struct Graph {
+    /// The links that leave each node and, unless those are the same, the links that enter it.
+    pub sides: Vec<Links>,
+    /// The links that may still be added. It is full at 0.
+    pub spare_links: usize,
+}
+
+impl Graph {
+    /// With no links, and room for `most_links` on all sides together.
+    pub fn new(
+        nodes: usize,
+        is_undirected: bool,
+        most_links: usize,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
+        let sides = (0..if is_undirected { 1 } else { 2 }).map(|_| meter.filled(Vec::new(), nodes));
+        Ok(Self { sides: sides.collect::<Result<_, _>>()?, spare_links: most_links })
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.sides[0].len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.spare_links == 0
+    }
+
+    #[inline(always)]
+    pub fn is_undirected(&self) -> bool {
+        self.sides.len() == 1
+    }
+
+    #[inline(always)]
+    pub fn outward(&self) -> &Links {
+        &self.sides[0]
+    }
+
+    #[inline(always)]
+    pub fn inward(&self) -> &Links {
+        &self.sides[self.sides.len() - 1]
+    }
+
+    /// One for each link of `node`.
+    #[inline(always)]
+    pub fn neighbours(&self, node: u32) -> impl Iterator<Item = u32> {
+        self.sides.iter().flat_map(move |side| &side[node as usize]).map(|link| link.to)
+    }
+
+    /// Adds `link` to a `side` of the node `from`, unless that has one as light to the same node.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        side: usize,
+        from: u32,
+        link: Link,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let links = &mut self.sides[side][from as usize];
+        match links.iter_mut().find(|old| old.to == link.to) {
+            Some(old) if old.weight <= link.weight => {}
+            Some(old) => *old = link,
+            None => {
+                self.spare_links = self.spare_links.saturating_sub(1);
+                if links.len() == links.capacity() {
+                    meter.reserve(4 * size_of::<Link>())?;
+                    links.reserve_exact(4);
+                }
+                links.push(link);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes `node` from its neighbours, and gives them `shortcuts`, each after the node that it leaves.
+    pub fn replace(
+        &mut self,
+        node: u32,
+        shortcuts: &[(u32, Link)],
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let last = self.sides.len() - 1;
+        for side in 0..=last {
+            for index in 0..self.sides[side][node as usize].len() {
+                let other = self.sides[side][node as usize][index].to;
+                self.sides[last - side][other as usize].retain(|link| link.to != node);
+                self.spare_links += usize::from(!self.is_full());
+            }
+        }
+        for &(from, link) in shortcuts {
+            self.add(0, from, link, meter)?;
+            self.add(last, link.to, Link { to: from, ..link }, meter)?;
+        }
+        Ok(())
+    }
+
+    /// The graph of the `core` alone, whose nodes are numbered by their place in that sorted list.
+    pub fn of_core(&self, core: &[u32], meter: &mut Meter) -> Result<Self, SolveError> {
+        let mut graph = Self::new(core.len(), self.is_undirected(), usize::MAX, meter)?;
+        for (side, own) in self.sides.iter().zip(&mut graph.sides) {
+            for (&node, own) in core.iter().zip(own) {
+                let links = &side[node as usize];
+                meter.spend(links.len())?;
+                meter.reserve(size_of_val(&links[..]))?;
+                let number = |link: &Link| core.partition_point(|&node| node < link.to) as u32;
+                *own = links.iter().map(|link| Link { to: number(link), ..*link }).collect();
+            }
+        }
+        Ok(graph)
+    }
+}

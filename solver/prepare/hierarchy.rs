@@ -1,0 +1,204 @@
+//! All the cheapest ways of a map: a contraction hierarchy, with hub labels for its core.
+//!
+//! The hubs have the lowest numbers. Each other node has arcs that lead upward, and a search along those
+//! soon ends on a few hubs, whose labels give the rest of the way.
+
+use super::arcs::Arcs;
+use super::contraction::contract;
+use super::corners::Sight;
+use super::graph::{Graph, Link};
+use super::hub_labels::{HubLabels, hub_labels};
+use super::legs::Legs;
+use super::network::{Network, Nodes, Scale};
+use crate::solver::model::{Cell, Map};
+use crate::solver::search::{Meter, SolveError};
+
+/// The core has a node for so many cells. If its labels do not fit, it is made smaller.
+const CELLS_PER_HUB: [usize; 2] = [16, 64];
+/// The most work, for each cell and in all.
+const WORK_PER_CELL: u64 = 1 << 11;
+const MOST_WORK: u64 = 1 << 31;
+
+pub(in crate::solver) struct Hierarchy {
+    pub nodes: Nodes,
+    pub scale: Scale,
+    /// More than any cheapest way weighs, with the tolls at its ends.
+    pub heaviest: u64,
+    /// For each of `nodes`, its number here.
+    numbers: Vec<u32>,
+    /// By number, the cell of each corner. Empty where the nodes are cells.
+    corner_cells: Vec<Cell>,
+    /// For ways that leave a node and, unless those are the same, for ways that enter it.
+    sides: Vec<Side>,
+}
+
+/// Each arc goes by the legs that lead from its owner, whichever way it is walked.
+pub(in crate::solver) struct Side {
+    /// Upward or, from a hub, within the core.
+    pub arcs: Arcs,
+    /// From a hub to those of its label, by way of the next one.
+    pub labels: Arcs,
+}
+
+impl Hierarchy {
+    /// `None` where it would take more than `room` bytes, or too much work.
+    pub(super) fn of(
+        map: &Map,
+        room: usize,
+        meter: &mut Meter,
+    ) -> Result<Option<Self>, SolveError> {
+        let most_work = (WORK_PER_CELL * map.cell_count() as u64).clamp(1 << 16, MOST_WORK);
+        let mut is_short_of_memory = false;
+        let built = meter.within(most_work, |meter| {
+            let built = Self::build(map, room, meter);
+            is_short_of_memory = matches!(built, Err(SolveError::SearchTooLarge));
+            built
+        })?;
+        if is_short_of_memory {
+            return Err(SolveError::SearchTooLarge);
+        }
+        let built = built.flatten().filter(|built| built.bytes() <= room);
+        meter.reserve(built.as_ref().map_or(0, Self::bytes))?;
+        Ok(built)
+    }
+
+    fn build(map: &Map, room: usize, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
+        let most_arcs = room / Arcs::BYTES_PER_ARC;
+        let Some(Network { nodes, cells, mut graph, scale }) = Network::of(map, most_arcs, meter)?
+        else {
+            return Ok(None);
+        };
+        let heaviest_link =
+            |links: &Vec<Link>| links.iter().map(|link| link.weight).max().unwrap_or(0);
+        // A cheapest way leaves each node once, and its ends weigh no more than a line across the map.
+        let ends = 8 * u64::from(map.rows() + map.columns()) * map.price_range().1;
+        let heaviest = graph
+            .outward()
+            .iter()
+            .map(heaviest_link)
+            .fold(1 + ends + scale.most_toll(map), u64::saturating_add);
+        if heaviest >= 1 << 56 {
+            return Ok(None);
+        }
+        meter.reserve(cells.len() * size_of::<u32>())?;
+        let mut core = Vec::from_iter(0..cells.len() as u32);
+        for cells_per_hub in CELLS_PER_HUB {
+            contract(&mut graph, &mut core, map.cell_count() / cells_per_hub, meter)?;
+            let Some(most_entries) = graph.spare_links.checked_sub(cells.len()) else { break };
+            let labels =
+                |meter: &mut Meter| hub_labels(&graph.of_core(&core, meter)?, most_entries, meter);
+            if let Some(labels) = meter.scoped(labels)? {
+                let mut own = Self {
+                    nodes,
+                    scale,
+                    heaviest,
+                    numbers: Vec::new(),
+                    corner_cells: Vec::new(),
+                    sides: Vec::new(),
+                };
+                return Ok(own.fill(&cells, graph, (&core, labels), meter)?.then_some(own));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Numbers the nodes, and packs their links and labels. False if some weight does not fit.
+    fn fill(
+        &mut self,
+        cells: &[Cell],
+        graph: Graph,
+        (core, labels): (&[u32], HubLabels),
+        meter: &mut Meter,
+    ) -> Result<bool, SolveError> {
+        meter.reserve(cells.len() * (size_of::<u32>() + size_of::<Cell>()))?;
+        // The others stay in the order of the grid, so that a search finds its nodes close together.
+        let others = (0..cells.len() as u32).filter(|node| core.binary_search(node).is_err());
+        let order: Vec<u32> =
+            labels.order.iter().map(|&hub| core[hub as usize]).chain(others).collect();
+        self.numbers = meter.filled(0, cells.len())?;
+        (0..).zip(&order).for_each(|(number, &node)| self.numbers[node as usize] = number);
+        if let Nodes::Corners(_) = self.nodes {
+            self.corner_cells = order.iter().map(|&node| cells[node as usize]).collect();
+        }
+        let (numbers, mut do_all_fit) = (&self.numbers, true);
+        for (mut links, mut entries) in graph.sides.into_iter().zip(labels.sides) {
+            let mut arcs = Arcs::new(order.len(), links.iter().map(Vec::len), meter)?;
+            for &node in &order {
+                let mut own = std::mem::take(&mut links[node as usize]);
+                for Link { to, via, .. } in &mut own {
+                    *to = numbers[*to as usize];
+                    *via = Legs::from_via(*via).map_or_else(|| numbers[*via as usize], |_| *via);
+                }
+                own.sort_unstable_by_key(|link| link.to);
+                meter.spend(1 + own.len())?;
+                do_all_fit &= arcs.push(own.into_iter());
+            }
+            let mut hubs = Arcs::new(core.len(), entries.iter().map(|label| label.len()), meter)?;
+            for &hub in &labels.order {
+                let label = std::mem::take(&mut entries[hub as usize]);
+                meter.spend(1 + label.len() / 4)?;
+                let numbered =
+                    |link: Link| Link { via: numbers[core[link.via as usize] as usize], ..link };
+                do_all_fit &= hubs.push(label.links().map(numbered));
+            }
+            self.sides.push(Side { arcs, labels: hubs });
+        }
+        Ok(do_all_fit)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let sides = self.sides.iter().map(|side| side.arcs.bytes() + side.labels.bytes());
+        let nodes = match &self.nodes {
+            Nodes::Cells(numbering) => numbering.bytes(),
+            Nodes::Corners(corners) => corners.bytes(),
+        };
+        nodes
+            + size_of_val(&self.numbers[..])
+            + size_of_val(&self.corner_cells[..])
+            + sides.sum::<usize>()
+    }
+
+    #[inline(always)]
+    pub fn node_count(&self) -> usize {
+        self.numbers.len()
+    }
+
+    /// The hubs are the nodes below this.
+    #[inline(always)]
+    pub fn hub_count(&self) -> u32 {
+        self.sides[0].labels.node_count() as u32
+    }
+
+    /// For the ways that leave nodes or, if `is_backward`, enter them.
+    #[inline(always)]
+    pub fn side(&self, is_backward: bool) -> &Side {
+        &self.sides[if is_backward { self.sides.len() - 1 } else { 0 }]
+    }
+
+    #[cfg(test)]
+    pub fn is_undirected(&self) -> bool {
+        self.sides.len() == 1
+    }
+
+    /// `None` where the nodes are cells.
+    #[inline(always)]
+    pub fn corner_cell(&self, node: u32) -> Option<Cell> {
+        self.corner_cells.get(node as usize).copied()
+    }
+
+    /// Shows `visit` the nodes by which `cell`, which is free, is left or entered, and the weight between
+    /// the two. Returns the work, and a rectangle with all that is reached by way of no node.
+    #[inline(always)]
+    pub fn join(&self, map: &Map, cell: Cell, mut visit: impl FnMut(u32, u64)) -> Sight {
+        let mut visit = |node: u32, weight| visit(self.numbers[node as usize], weight);
+        let own = match &self.nodes {
+            Nodes::Cells(numbering) => numbering.number(cell),
+            Nodes::Corners(corners) => match corners.number(map, cell) {
+                None => return corners.look_around(map, cell, visit),
+                own => own,
+            },
+        };
+        own.into_iter().for_each(|node| visit(node, 0));
+        Sight::of(cell)
+    }
+}
