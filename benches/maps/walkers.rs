@@ -42,6 +42,7 @@ struct Frontier {
 }
 
 impl Frontier {
+    #[inline(always)]
     fn reach(&mut self, state: usize) {
         if !std::mem::replace(&mut self.seen[state], true) {
             self.queue.push_back((state as u32, self.steps));
@@ -76,6 +77,7 @@ fn dijkstra<I: Iterator<Item = (usize, u32)>>(
     None
 }
 
+#[inline(always)]
 fn shifted(grid: &Grid, place: usize, (down, right): (i32, i32)) -> Option<usize> {
     let row = (place as u32 / grid.columns).wrapping_add_signed(down);
     let column = (place as u32 % grid.columns).wrapping_add_signed(right);

@@ -15,6 +15,7 @@ pub struct Cell {
 
 impl Cell {
     /// The cell at `row`, `column`.
+    #[inline]
     pub const fn new(row: u32, column: u32) -> Self {
         Self { row, column }
     }

@@ -162,10 +162,10 @@ pub fn field(
         Timeline::of(maze).ticks_from(maze.start_tick()).saturating_mul(area.cell_count() as u64);
     let by_modes = |meter: &mut Meter| {
         let Some(search) = DenseSearch::new(maze, meter)? else { return Ok(false) };
-        let visit = |cell, cost, _| {
+        let visit = |cell, cost| {
             entries.visit(State { cell, ..maze.first_state() }, cost, true).unwrap_or(Next::Stop)
         };
-        search.run((false, query.max_cost), |_| 0, visit, scratch.arrays(), meter).map(|_| true)
+        search.run((false, query.max_cost), None, visit, scratch.arrays(), meter).map(|_| true)
     };
     if meter.within(u64::MAX, by_modes)? == Some(true) {
         return Ok(Field { costs: entries.costs, ..floor });

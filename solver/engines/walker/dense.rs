@@ -1,11 +1,12 @@
 //! A* with a label for each cell and mode, for walkers among no moving walls, keys or portals.
 //!
-//! The heuristic depends on the cell alone, so the states of one cell leave the queue cheapest first.
-//! One that has no more of its budget left than an earlier one can do nothing new, and is dropped.
+//! Two kinds of state are never queued. One has paid no less than an earlier state of its cell, and has
+//! no more of its budget left, so it can do nothing new. The other is in a mode to which only one
+//! choice leads, as along a run that is counted: with one predecessor, its cost is final at once.
 
 use super::body;
 use super::relaxed::RelaxedCostLeft;
-use super::transitions::{Choice, ILLEGAL, MOST_CLASSES, Transitions};
+use super::transitions::{Choice, MOST_CLASSES, ModeRules, Transitions};
 use crate::solver::engines::decision::{Decision, Found};
 use crate::solver::model::{Body, Cell, CostRule, Features, Fixture, Maze};
 use crate::solver::search::{
@@ -20,14 +21,21 @@ const HANDLES: Features = Features::of(&[
     Features::EXITS,
     Features::WALKER,
 ]);
-/// In place of a class, where a body does not fit.
-const NO_ROOM: u8 = u8::MAX;
+
+/// All that most moves need to know of the cell that they land on.
+#[derive(Clone, Copy, Default)]
+struct Site {
+    cost_left: u64,
+    cost: u32,
+    /// 1 plus its class, or 0 where no route can land.
+    landing: u32,
+}
 
 pub struct DenseSearch<'a> {
     maze: &'a Maze,
     table: Transitions,
-    /// For each of the table's bodies, row by row, each cell's class.
-    classes: Vec<Vec<u8>>,
+    /// For each of the table's bodies, row by row, whether it fits.
+    fits: Vec<Vec<bool>>,
     reads_blocked: bool,
 }
 
@@ -41,19 +49,14 @@ pub fn search(
     // It declines for want of memory, since the general search needs less where few states matter.
     let decision = meter.within(u64::MAX, |meter| {
         let Some(search) = DenseSearch::new(maze, meter)? else { return Ok(Decision::Declined) };
-        let (arrays, left) = (scratch.arrays(), &cost_left.costs[..]);
-        let visit = |cell, cost, estimate| {
-            if cost == estimate && maze.is_goal(cell) { Next::Stop } else { Next::Continue }
-        };
-        let end = search.run((with_route, u64::MAX), |place| left[place], visit, arrays, meter)?;
-        let found = end.map(|end| {
-            search.found(
-                end,
-                &arrays.parents[..if with_route { arrays.parents.len() } else { 0 }],
-                meter,
-            )
-        });
-        Ok(Decision::Answered(found.transpose()?))
+        // Each try of a toll takes about as long as the search takes for one mode.
+        let tolled =
+            cost_left.with_best_toll(maze, search.table.modes.len() / 2, scratch, meter)?;
+        let (arrays, cost_left) = (scratch.arrays(), Some(tolled.as_ref().unwrap_or(cost_left)));
+        let visit = |cell, _| if maze.is_goal(cell) { Next::Stop } else { Next::Continue };
+        let end = search.run((with_route, u64::MAX), cost_left, visit, arrays, meter)?;
+        let choices = if with_route { &arrays.parents[..] } else { &[] };
+        Ok(Decision::Answered(end.map(|end| search.found(end, choices, meter)).transpose()?))
     });
     Ok(decision?.unwrap_or(Decision::Declined))
 }
@@ -80,155 +83,191 @@ impl<'a> DenseSearch<'a> {
         let Some(table) = Transitions::new(maze, walker, kinds, most_modes, meter)? else {
             return Ok(None);
         };
-        let class = |(place, fits): (usize, bool)| match fits {
-            true => map.fixtures().map_or(0, |fixtures| fixtures.numbers[place] as u8),
-            false => NO_ROOM,
-        };
-        let classes = table.bodies.iter().map(|&body| {
-            Ok(body::fits(map, body, meter)?.into_iter().enumerate().map(class).collect())
-        });
-        Ok(Some(Self {
-            maze,
-            classes: classes.collect::<Result<_, _>>()?,
-            table,
-            reads_blocked: walker.reads_blocked(),
-        }))
+        let fits = table.bodies.iter().map(|&body| body::fits(map, body, meter));
+        let fits = fits.collect::<Result<_, _>>()?;
+        Ok(Some(Self { maze, fits, table, reads_blocked: walker.reads_blocked() }))
     }
 
-    #[inline(always)]
-    fn class(&self, body: u16, cell: Cell) -> Option<(usize, u8)> {
+    /// Row by row, each as wide as [`Transitions::width`].
+    fn sites(
+        &self,
+        cost_left: Option<&RelaxedCostLeft>,
+        meter: &mut Meter,
+    ) -> Result<Vec<Site>, SolveError> {
+        let (map, width) = (self.maze.map(), self.table.width as usize);
+        let (columns, costs) = (map.columns() as usize, map.costs().unwrap_or_default());
+        let classes = map.fixtures().map_or(&[][..], |fixtures| &fixtures.numbers);
+        let mut sites = meter.filled(Site::default(), map.rows() as usize * width)?;
+        for (row, sites) in sites.chunks_exact_mut(width).enumerate() {
+            for (index, site) in (row * columns..).zip(&mut sites[..columns]) {
+                let cost_left = cost_left.map_or(0, |left| left.costs[index]);
+                let has_room = self.fits.iter().fold(false, |any, fits| any | fits[index]);
+                let landing = 1 + classes.get(index).copied().unwrap_or(0);
+                *site = Site {
+                    cost_left,
+                    cost: costs.get(index).map_or(1, |&cost| cost as u32),
+                    landing: landing * u32::from(has_room & (cost_left != UNREACHED)),
+                };
+            }
+        }
+        Ok(sites)
+    }
+
+    fn place(&self, cell: Cell) -> u32 {
+        cell.row * self.table.width + cell.column
+    }
+
+    #[inline]
+    fn cell(&self, place: u32) -> Cell {
+        Cell::new(place / self.table.width, place % self.table.width)
+    }
+
+    /// The set of the one class of `cell`, which is empty where `body` does not fit.
+    #[inline]
+    fn class(&self, body: u16, cell: Cell) -> u64 {
         let map = self.maze.map();
-        let place = map.contains(cell).then(|| map.index(cell))?;
-        Some((place, self.classes[usize::from(body)][place])).filter(|found| found.1 != NO_ROOM)
+        let has_room = map.contains(cell) && self.fits[usize::from(body)][map.index(cell)];
+        let classes = map.fixtures().filter(|_| has_room);
+        u64::from(has_room) << classes.map_or(0, |fixtures| fixtures.numbers[map.index(cell)])
     }
 
-    /// Shows `visit` each cell on which a route may end, its cost and its estimate, in order. A node
-    /// is a mode times the cells, plus a place. With a route, `arrays` are left with each node's choice.
+    #[inline(never)]
+    fn is_blocked(&self, mode: &ModeRules, place: u32) -> bool {
+        let ahead = |heading| self.class(0, self.cell(place).after(heading));
+        mode.heading.map_or(0, ahead) & mode.meets == 0
+    }
+
+    /// The rules that a [`Site`] cannot show.
+    #[inline(never)]
+    fn allows(&self, choice: &Choice, place: u32) -> bool {
+        let (map, cell, motion) = (self.maze.map(), self.cell(place), choice.motion);
+        let has_room = |cell| self.class(choice.body, cell) != 0;
+        choice.leaves >> map.fixtures().map_or(0, |all| all.numbers[map.index(cell)]) & 1 == 1
+            && has_room(motion.from(cell))
+            && (motion.is_jump || map.check_corners(cell, motion.step, has_room).is_ok())
+    }
+
+    /// Shows `visit` each cell with no cost left on which a route may end, and its cost, in order. A node
+    /// is a place times the modes, plus a mode. With a route, `arrays` are left with each node's choice.
     #[inline(always)]
     pub fn run(
         &self,
         (with_route, max_cost): (bool, u64),
-        cost_left: impl Fn(usize) -> u64,
-        mut visit: impl FnMut(Cell, u64, u64) -> Next,
+        cost_left: Option<&RelaxedCostLeft>,
+        mut visit: impl FnMut(Cell, u64) -> Next,
         Arrays { labels, queue, parents, .. }: &mut Arrays,
         meter: &mut Meter,
     ) -> Result<Option<Settled>, SolveError> {
-        let (map, Transitions { modes, choices, landings, groups, .. }) =
-            (self.maze.map(), &self.table);
-        let (cells, columns, start) =
-            (map.cell_count(), map.columns(), map.index(self.maze.start()));
-        let nodes = cells * modes.len();
+        let (map, table, sites) =
+            (self.maze.map(), &self.table, &self.sites(cost_left, meter)?[..]);
+        let (modes, choices, landings) =
+            (&table.modes[..], &table.choices[..], &table.landings[..]);
+        let (nodes, groups) = (sites.len() * modes.len(), table.groups);
         meter.reserve(
             nodes * (size_of::<u64>() + if with_route { size_of::<u32>() } else { 0 })
-                + cells * groups * size_of::<u32>(),
+                + sites.len() * groups * size_of::<(u32, u64)>(),
         )?;
         if with_route && parents.len() < nodes {
             *parents = vec![0; nodes];
         }
-        // For each group of modes and each cell, the highest rank that has been expanded.
-        let mut best_ranks = vec![0; cells * groups];
-        let paid = map.cost_rule().cells_paid();
+        // For each place and each group of modes, the highest rank that has been expanded, and its cost.
+        let richest = &mut vec![(0, 0); sites.len() * groups][..];
         let price_of = |choice: &Choice, cost: u32| {
             u64::from(choice.extra_cost) + u64::from(choice.weight) * u64::from(cost)
         };
-        let dearest = choices
-            .iter()
-            .map(|choice| price_of(choice, paid * map.terrain().dearest))
-            .max()
-            .unwrap_or(0);
+        let dearest_cells = map.cost_rule().cells_paid() * map.terrain().dearest;
+        let dearest =
+            choices.iter().map(|choice| price_of(choice, dearest_cells)).max().unwrap_or(0);
         let has_free_choice =
             choices.iter().any(|choice| price_of(choice, map.terrain().cheapest) == 0);
-        let (costs, numbers) =
-            (map.costs().unwrap_or_default(), map.fixtures().map_or(&[][..], |all| &all.numbers));
-        let cost_at = |place: usize| costs.get(place).map_or(1, |&cost| cost as u32);
-        let (modes_in, rows_in) = (Divisor::new(cells as u32), Divisor::new(columns));
-        if cost_left(start) == UNREACHED {
+        let (toll, pays_both) =
+            (cost_left.map_or(0, |left| left.toll), map.cost_rule() == CostRule::BothCells);
+        let heuristic =
+            |site: &Site, rank: u32| site.cost_left.saturating_sub(toll * u64::from(rank - 1));
+
+        let (start, mode_count) = (self.place(self.maze.start()), modes.len() as u32);
+        if sites[start as usize].cost_left == UNREACHED {
             return Ok(None);
         }
-        queue.reset(cost_left(start), 2 * dearest, has_free_choice);
+        let left = heuristic(&sites[start as usize], modes[0].landing.rank);
+        queue.reset(left, 2 * (dearest + toll), has_free_choice);
         let mut search = BestFirst::new(labels.begin(nodes, (nodes as u64 + 1) * dearest), queue);
-        search.open(start as u32, 0, 0, cost_left(start));
+        search.open(start * mode_count, 0, 0, left);
+        let (places_in, work) = (Divisor::new(mode_count), 1 + choices.len() / modes.len() / 2);
+        let mut unqueued = Vec::new();
         search.run(
-            1 + choices.len() / modes.len() / 2,
+            work,
             meter,
             #[inline(always)]
-            |search, here, _| {
-                let number = modes_in.divide(here.node) as usize;
-                let (mode, place) = (&modes[number], here.node as usize - number * cells);
-                if let Some(best) = best_ranks.get_mut(mode.group as usize * cells + place)
-                    && std::mem::replace(best, mode.rank.max(*best)) >= mode.rank
-                {
-                    return Ok(Next::Continue);
-                }
-                let row = rows_in.divide(place as u32);
-                let cell = Cell::new(row, place as u32 - row * columns);
-                let is_open = |heading| {
-                    self.class(0, cell.after(heading))
-                        .is_some_and(|(_, class)| mode.meets >> class & 1 == 1)
-                };
-                let blocked = usize::from(self.reads_blocked && !mode.heading.is_some_and(is_open));
-                if mode.may_end[blocked] && visit(cell, here.cost, here.estimate) == Next::Stop {
-                    return Ok(Next::Stop);
-                }
-                let own_class = 1 << numbers.get(place).copied().unwrap_or(0);
-                let own_cost =
-                    if map.cost_rule() == CostRule::BothCells { cost_at(place) } else { 0 };
-                let range = mode.choices[blocked].clone();
-                for (index, choice) in
-                    range.clone().zip(&choices[range.start as usize..range.end as usize])
-                {
-                    let Some((to, class)) = self.class(choice.body, choice.motion.from(cell))
-                    else {
-                        continue;
-                    };
-                    let next = landings[choice.landings as usize + usize::from(class)];
-                    if next == ILLEGAL || choice.leaves & own_class == 0 {
-                        continue;
+            |search, here, meter| {
+                let (mut place, mut cost) = (places_in.divide(here.node), here.cost);
+                let mut mode = &modes[(here.node - place * mode_count) as usize];
+                let own = mode.landing;
+                if let Some(best) = richest.get_mut(place as usize * groups + own.group as usize) {
+                    if own.rank > best.0 {
+                        *best = (own.rank, cost);
+                    } else if cost >= best.1 {
+                        return Ok(Next::Continue);
                     }
-                    let (node, cost) = (
-                        next * cells as u32 + to as u32,
-                        here.cost + price_of(choice, own_cost + cost_at(to)),
-                    );
-                    let is_outranked = || {
-                        let next = &modes[next as usize];
-                        best_ranks
-                            .get(next.group as usize * cells + to)
-                            .is_some_and(|&best| best >= next.rank)
-                    };
-                    if is_outranked()
-                        || !search.labels.improves(node, cost)
-                        || cost > max_cost
-                        || cost_left(to) == UNREACHED
+                }
+                loop {
+                    let blocked = usize::from(self.reads_blocked && self.is_blocked(mode, place));
+                    let site = &sites[place as usize];
+                    if site.cost_left == 0
+                        && mode.may_end[blocked]
+                        && visit(self.cell(place), cost) == Next::Stop
                     {
-                        continue;
+                        return Ok(Next::Stop);
                     }
-                    let has_room = |side| self.class(choice.body, side).is_some();
-                    if choice.motion.is_jump
-                        || map.check_corners(cell, choice.motion.step, has_room).is_ok()
-                    {
-                        search.open(node, cost, 0, cost_left(to));
+                    let own_cost = if pays_both { site.cost } else { 0 };
+                    for choice in &choices[mode.choices[blocked].clone()] {
+                        let to = place.wrapping_add(choice.offset);
+                        let Some(site) = sites.get(to as usize) else { continue };
+                        let next = &landings[(choice.landings + site.landing) as usize];
+                        if next.rank == 0 {
+                            continue;
+                        }
+                        let node = to * mode_count + next.mode;
+                        let cost = cost + price_of(choice, own_cost + site.cost);
+                        let is_dominated = || {
+                            let best = richest[to as usize * groups + next.group as usize];
+                            (next.rank <= best.0) & (cost >= best.1)
+                        };
+                        if groups > 0 && is_dominated()
+                            || !(next.is_only_way || search.labels.improves(node, cost))
+                            || cost > max_cost
+                            || choice.has_more_rules && !self.allows(choice, place)
+                        {
+                            continue;
+                        }
                         if with_route {
-                            parents[node as usize] = index;
+                            parents[node as usize] = choice.number;
+                        }
+                        // Where a route may end, `visit` must see the states in order.
+                        if next.is_only_way && site.cost_left > 0 {
+                            unqueued.push((to, &modes[next.mode as usize], cost));
+                        } else {
+                            search.open(node, cost, 0, heuristic(site, next.rank));
                         }
                     }
+                    let Some(next) = unqueued.pop() else { return Ok(Next::Continue) };
+                    (place, mode, cost) = next;
+                    meter.spend(work)?;
                 }
-                Ok(Next::Continue)
             },
         )
     }
 
     /// `choices` has one for each node, or none if no route is wanted.
     fn found(&self, end: Settled, choices: &[u32], meter: &mut Meter) -> Result<Found, SolveError> {
-        let (map, mut found, mut node) =
-            (self.maze.map(), Found::new(end.cost, Vec::new()), end.node);
-        let (cells, start) = (map.cell_count() as u32, map.index(self.maze.start()) as u32);
+        let (mut found, mut node) = (Found::new(end.cost, Vec::new()), end.node);
+        let modes = self.table.modes.len() as u32;
+        let start = self.place(self.maze.start()) * modes;
         while let Some(&choice) = choices.get(node as usize).filter(|_| node != start) {
-            let Choice { motion, mode, action, direction, .. } =
+            let Choice { offset, mode, action, direction, .. } =
                 self.table.choices[choice as usize];
             found.push(action.into(), direction, meter)?;
-            let (down, right) = motion.displacement;
-            node = mode * cells
-                + (node % cells).wrapping_add_signed(-(down * map.columns() as i32 + right));
+            node = (node / modes).wrapping_sub(offset) * modes + mode;
         }
         Ok(found.reversed())
     }

@@ -11,15 +11,32 @@ use crate::solver::search::{Meter, ModeNumbers, SolveError};
 
 /// A set of classes is one word.
 pub const MOST_CLASSES: usize = u64::BITS as usize;
-pub const ILLEGAL: u32 = u32::MAX;
+
+/// The mode in which a choice ends, with its group and its rank.
+#[derive(Clone, Copy, Default)]
+pub struct Landing {
+    pub mode: u32,
+    /// Modes that differ only in their budget share a group.
+    pub group: u32,
+    /// 1 plus the budget that is left. An illegal landing has 0.
+    pub rank: u32,
+    /// Whether no other choice ends in this mode, in a walker with no budget.
+    pub is_only_way: bool,
+}
 
 /// An action in one direction, from one mode.
 #[derive(Clone, Copy)]
 pub struct Choice {
     pub motion: Motion,
+    /// What it adds to a cell's place, wrapping.
+    pub offset: u32,
+    /// Whether the cell that it lands on does not tell that it is legal.
+    pub has_more_rules: bool,
+    /// Its index in [`Transitions::choices`].
+    pub number: u32,
     /// The classes that it may leave.
     pub leaves: u64,
-    /// Where its modes after landing begin in [`Transitions::landings`].
+    /// Where it begins in [`Transitions::landings`].
     pub landings: u32,
     /// What it pays for each unit of cost, and on top.
     pub weight: u32,
@@ -35,14 +52,12 @@ pub struct Choice {
 pub struct ModeRules {
     /// Its part of [`Transitions::choices`], and whether a route may end in it: where the way ahead is
     /// open, and where it is blocked.
-    pub choices: [std::ops::Range<u32>; 2],
+    pub choices: [std::ops::Range<usize>; 2],
     pub may_end: [bool; 2],
     pub heading: Option<Move>,
     /// The classes whose needs it meets.
     pub meets: u64,
-    /// Modes that differ only in their budget share a group, and the better has the higher rank, from 1.
-    pub group: u32,
-    pub rank: u32,
+    pub landing: Landing,
 }
 
 #[derive(Default)]
@@ -50,12 +65,14 @@ pub struct Transitions {
     /// The first is the start's.
     pub modes: Vec<ModeRules>,
     pub choices: Vec<Choice>,
-    /// For each choice and each class, the mode after landing there, or [`ILLEGAL`].
-    pub landings: Vec<u32>,
+    /// For each choice: an illegal one, for where its body has no room, and then one for each class.
+    pub landings: Vec<Landing>,
     /// The walker's own comes first.
     pub bodies: Vec<Body>,
     /// Zero where the walker has no budget.
     pub groups: usize,
+    /// The places in a row: the columns, and a margin in which a move past either side ends.
+    pub width: u32,
 }
 
 impl Transitions {
@@ -68,6 +85,17 @@ impl Transitions {
         meter: &mut Meter,
     ) -> Result<Option<Self>, SolveError> {
         let mut table = Self { bodies: vec![walker.body()], ..Self::default() };
+        let map = maze.map();
+        for action in &walker.actions {
+            if !table.bodies.contains(&action.body) {
+                table.bodies.push(action.body);
+            }
+            for direction in action.directions(map.all_moves()).iter() {
+                let reach = action.motion(direction).displacement.1.unsigned_abs();
+                table.width = table.width.max(reach.min(map.columns()));
+            }
+        }
+        table.width += map.columns();
         let (mut numbers, mut groups) =
             (ModeNumbers::new(walker), HashMap::<Mode, u32, RandomState>::default());
         let (budget, reads_blocked) = (walker.budget(), walker.reads_blocked());
@@ -83,7 +111,7 @@ impl Transitions {
                 ..ModeRules::default()
             };
             for is_blocked in [false, true].into_iter().take(1 + usize::from(reads_blocked)) {
-                let first = table.choices.len() as u32;
+                let first = table.choices.len();
                 table.add_choices(
                     maze,
                     (walker, classes),
@@ -91,18 +119,37 @@ impl Transitions {
                     &mut numbers,
                     meter,
                 )?;
-                rules.choices[usize::from(is_blocked)] = first..table.choices.len() as u32;
+                rules.choices[usize::from(is_blocked)] = first..table.choices.len();
             }
+            rules.landing = Landing { mode: table.modes.len() as u32, rank: 1, ..rules.landing };
             if let Some((variable, more_is_better)) = budget {
                 let (mut rest, next) = (mode, groups.len() as u32);
-                let value = std::mem::take(&mut rest.values[variable]);
-                rules.group = *groups.entry(rest).or_insert(next);
-                rules.rank = if more_is_better { value + 1 } else { u32::MAX - value };
+                rest.values[variable] = 0;
+                rules.landing.group = *groups.entry(rest).or_insert(next);
+                rules.landing.rank = 1 + walker.budget_left(&mode, (variable, more_is_better));
             }
             meter.reserve(4 * size_of::<Mode>())?;
             table.modes.push(rules);
         }
-        Ok(Some(Self { groups: groups.len(), ..table }))
+        table.groups = groups.len();
+        table.complete_landings(1 + classes.len());
+        Ok(Some(table))
+    }
+
+    /// Gives each landing, which so far has only its mode, all that is known of that mode.
+    fn complete_landings(&mut self, per_choice: usize) {
+        let mut ways_in = vec![0; self.modes.len()];
+        // The start is a way into the first.
+        ways_in[0] = 1;
+        let mut last_way_in = vec![usize::MAX; self.modes.len()];
+        for (index, landing) in self.landings.iter().enumerate().filter(|each| each.1.rank > 0) {
+            let (mode, choice) = (landing.mode as usize, index / per_choice);
+            ways_in[mode] += u32::from(std::mem::replace(&mut last_way_in[mode], choice) != choice);
+        }
+        for landing in self.landings.iter_mut().filter(|landing| landing.rank > 0) {
+            let is_only_way = self.groups == 0 && ways_in[landing.mode as usize] == 1;
+            *landing = Landing { is_only_way, ..self.modes[landing.mode as usize].landing };
+        }
     }
 
     fn add_choices(
@@ -114,26 +161,33 @@ impl Transitions {
         meter: &mut Meter,
     ) -> Result<(), SolveError> {
         for (number, action) in (0..).zip(&walker.actions) {
-            if !self.bodies.contains(&action.body) {
-                self.bodies.push(action.body);
-            }
             meter.spend(4)?;
             for direction in action.directions(maze.map().all_moves()).iter() {
                 let Ok(begun) = walker.begin(mode, action, direction, || is_blocked) else {
                     continue;
                 };
                 let motion = action.motion(direction);
+                let (map, (down, right)) = (maze.map(), motion.displacement);
+                if down.unsigned_abs() >= map.rows() || right.unsigned_abs() >= map.columns() {
+                    continue;
+                }
+                let leaves = class_set(classes, |class| {
+                    action.may_leave(class) && class.exits.contains(motion.step)
+                });
                 meter.spend(4 * classes.len())?;
                 meter.make_room(&mut self.choices, 1)?;
-                meter.make_room(&mut self.landings, classes.len())?;
+                meter.make_room(&mut self.landings, 1 + classes.len())?;
                 self.choices.push(Choice {
                     motion,
-                    leaves: class_set(classes, |class| {
-                        action.may_leave(class) && class.exits.contains(motion.step)
-                    }),
+                    offset: (down * self.width as i32 + right) as u32,
+                    has_more_rules: self.bodies.len() > 1
+                        || leaves != class_set(classes, |_| true)
+                        || map.corner_rule().restricted().contains(motion.step),
+                    number: self.choices.len() as u32,
+                    leaves,
                     landings: u32::try_from(self.landings.len())
                         .or(Err(SolveError::SearchTooLarge))?,
-                    weight: action.weight.saturating_mul(maze.map().move_weights().of(motion.step)),
+                    weight: action.weight.saturating_mul(map.move_weights().of(motion.step)),
                     extra_cost: action.extra_cost,
                     mode: self.modes.len() as u32,
                     action: number,
@@ -141,6 +195,7 @@ impl Transitions {
                         as u16,
                     direction,
                 });
+                self.landings.push(Landing::default());
                 for class in classes {
                     let may_land =
                         action.may_land_on(class) && walker.unmet_on(&begun, class).is_none();
@@ -151,7 +206,8 @@ impl Transitions {
                     };
                     let landed =
                         landed.ok().filter(|_| may_land).map(|mode| numbers.number(mode, meter));
-                    self.landings.push(landed.transpose()?.unwrap_or(ILLEGAL));
+                    let legal = |mode| Landing { mode, rank: 1, ..Landing::default() };
+                    self.landings.push(landed.transpose()?.map(legal).unwrap_or_default());
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::description::{Action, Body, Effects, Need, TileRules, Variable, Walker, WalkerDraft};
-use crate::solver::model::{Keys, Map, MazeError, Move, MoveSet};
+use crate::solver::model::{Keys, Map, MazeError, Mode, Move, MoveSet};
 
 const BLOCKED: &str = "blocked";
 /// The number of that variable, which has no place among the values.
@@ -46,6 +46,14 @@ pub(crate) struct WalkerRules {
     pub(super) goal: Rule,
     /// `None` if one of them is neither held nor named by any tile.
     pub goal_keys: Option<Keys>,
+}
+
+/// What there is of a budget at the start, and what is taken from it.
+pub(crate) struct Spending {
+    pub budget: u32,
+    /// By each action, and on coming to a cell with each of the map's fixtures.
+    pub actions: Vec<u32>,
+    pub fixtures: Vec<u32>,
 }
 
 fn bad(field: impl std::fmt::Display, problem: impl std::fmt::Display) -> MazeError {
@@ -286,5 +294,25 @@ impl WalkerRules {
         let candidates = (0..self.variables.len()).filter(|_| !self.reads_blocked());
         let candidates = candidates.flat_map(|number| [(number, false), (number, true)]);
         candidates.filter(is_budget).max_by_key(|&(number, _)| self.variables[number].max)
+    }
+
+    /// How much more a walker in `mode` can spend of its [`Self::budget`].
+    pub fn budget_left(&self, mode: &Mode, (number, more_is_better): (usize, bool)) -> u32 {
+        let value = mode.values[number];
+        if more_is_better { value } else { self.variables[number].max - value }
+    }
+
+    /// `None` unless it has a [`Self::budget`] that nothing sets.
+    pub fn spending(&self, map: &Map) -> Option<Spending> {
+        let budget @ (number, _) = self.budget()?;
+        let taken = |rule: &Rule| {
+            rule.adds.iter().find(|add| add.0 == number).map_or(0, |add| add.1.unsigned_abs())
+        };
+        let fixtures = map.fixtures().into_iter().flat_map(|fixtures| &fixtures.kinds);
+        self.rules().flat_map(|rule| &rule.sets).all(|set| set.0 != number).then(|| Spending {
+            budget: self.budget_left(&self.first_mode(), budget),
+            actions: self.actions.iter().map(|action| taken(&action.rule)).collect(),
+            fixtures: fixtures.map(|kind| taken(&self.tiles[kind.effects[2] as usize])).collect(),
+        })
     }
 }
