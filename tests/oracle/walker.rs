@@ -109,6 +109,45 @@ impl WalkerSpec {
         new
     }
 
+    /// Makes it one of the kinds that people ask for: with a budget, with counted runs, or with a price
+    /// for turning.
+    pub fn make_typical(&mut self, kind: u64, rng: &mut Rng) {
+        let adds = |amount| Effects { adds: [(0, amount)].into(), ..Effects::default() };
+        let turning =
+            |turns: &[i32], effects, extra| Act { turns: turns.to_vec(), effects, extra, ..USUAL };
+        let max = rng.u32(2..9);
+        (self.tiles, self.goal, self.goal_keys) = Default::default();
+        self.goal_headings = some(rng, 8, 4, any_heading);
+        self.variables = vec![(max, 0, false)];
+        self.actions = match kind % 3 {
+            0 => {
+                let sign = pick(rng, &[-1, 1]);
+                self.variables[0].1 = if sign < 0 { max } else { 0 };
+                for _ in 0..rng.i64(0..self.spec.rows * self.spec.columns) {
+                    let spot = (rng.i64(0..self.spec.rows), rng.i64(0..self.spec.columns));
+                    let charger = Effects { sets: [(0, max / 2)].into(), ..Effects::default() };
+                    let effects =
+                        if rng.u8(..200) == 0 { charger } else { adds(sign * rng.i32(1..3)) };
+                    self.tiles.insert(spot, ("plain", effects));
+                }
+                let (ahead, aside) = (rng.i64(1..4), rng.i64(0..2));
+                let leap = Act { ahead, aside, effects: adds(sign * rng.i32(1..4)), ..USUAL };
+                vec![Act { extra: pick(rng, &[0, 3, 40]), ..USUAL }, leap]
+            }
+            1 => {
+                self.goal.needs.insert(0, (Some(rng.u32(..3)), None, Vec::new()));
+                let anew = Effects { sets: [(0, 1)].into(), ..self.goal.clone() };
+                vec![turning(&[0], adds(1), 0), turning(&[90, -90], anew, 0)]
+            }
+            _ => {
+                let turns: [&[i32]; 3] = [&[0], &[45, -45, 90, -90], &[135, -135, 180]];
+                turns
+                    .map(|turns| turning(turns, Effects::default(), pick(rng, &[0, 0, 1, 5, 900])))
+                    .into()
+            }
+        };
+    }
+
     fn add_state(&mut self, rng: &mut Rng) {
         self.variables = (0..rng.usize(..3))
             .map(|_| rng.u32(..5))

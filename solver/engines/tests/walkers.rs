@@ -96,6 +96,37 @@ fn routes_and_their_turns() {
     tally.assert_both_answers_from(&["dense", "budget", "body", "goal keys"]);
 }
 
+/// Random rules seldom call for a toll, a run that is not queued, or a handicap.
+#[test]
+fn budgets_runs_and_turn_costs() {
+    let (mut solved, mut tolled, scratch) = ([[0; 2]; 3], [0; 2], &mut Scratch::new());
+    for seed in 0..1200 {
+        let (mut walker, kind) = (seeded(2 + seed / 2 * 4 + seed % 2, 1..=11), seed % 3);
+        walker.make_typical(kind, &mut Rng::with_seed(seed));
+        let (maze, best) = (walker.builder().build().unwrap(), walker.naive_best());
+        if maze.is_start_blocked() {
+            continue;
+        }
+        let mut overseer = Unlimited;
+        let meter = &mut Meter::new(&mut overseer);
+        let relaxed = RelaxedCostLeft::new(&maze, scratch, meter).unwrap();
+        let found = dense::search(&maze, true, &relaxed, scratch, meter).unwrap().answer();
+        let Some(found) = found else { continue };
+        let walked = found.map(|found| {
+            let walk = walker.naive_walk(&found.moves, &found.actions);
+            (found.cost, walk.map(|walk| (walk.0, walk.1)))
+        });
+        assert_eq!(walked, best.map(|(cost, _)| (cost, Ok((cost, true)))), "{walker:?}");
+        let has_toll = relaxed.with_best_toll(&maze, 1, scratch, meter).unwrap().is_some();
+        solved[kind as usize][usize::from(best.is_some())] += 1;
+        tolled[usize::from(best.is_some())] += usize::from(has_toll);
+    }
+    assert!(
+        solved.as_flattened().iter().chain(&tolled).all(|&count| count >= 5),
+        "{solved:?} {tolled:?}"
+    );
+}
+
 /// Too large for the naive solver, which has vouched for the general search.
 #[test]
 fn straight_lines_have_as_few_turns_as_the_general_search_finds() {
@@ -187,6 +218,9 @@ fn fields() {
     let mut entries = [0; 2];
     for seed in 0..700 {
         let mut walker = seeded(seed, 2..=4);
+        if seed % 5 == 0 {
+            walker.make_typical(seed, &mut Rng::with_seed(seed));
+        }
         for (entries, direction) in
             entries.iter_mut().zip([FieldDirection::FromStart, FieldDirection::ToGoals])
         {

@@ -1,8 +1,8 @@
 //! A* with a label for each cell and mode, for walkers among no moving walls, keys or portals.
 //!
-//! Two kinds of state are never queued. One has paid no less than an earlier state of its cell, and has
-//! no more of its budget left, so it can do nothing new. The other is in a mode to which only one
-//! choice leads, as along a run that is counted: with one predecessor, its cost is final at once.
+//! Two kinds of state are never queued. One is dominated: an earlier state of its cell can do all that it
+//! can for no more, since it has no less of its budget left, or has saved the price of a turn. The other is
+//! in a mode to which only one choice leads, as along a counted run: its cost is final at once.
 
 use super::body;
 use super::relaxed::RelaxedCostLeft;
@@ -148,7 +148,7 @@ impl<'a> DenseSearch<'a> {
     }
 
     /// Shows `visit` each cell with no cost left on which a route may end, and its cost, in order. A node
-    /// is a place times the modes, plus a mode. With a route, `arrays` are left with each node's choice.
+    /// is a mode times the places, plus a place. With a route, `arrays` are left with each node's choice.
     #[inline(always)]
     pub fn run(
         &self,
@@ -170,7 +170,8 @@ impl<'a> DenseSearch<'a> {
         if with_route && parents.len() < nodes {
             *parents = vec![0; nodes];
         }
-        // For each place and each group of modes, the highest rank that has been expanded, and its cost.
+        // For each place and each group of modes, the highest rank that has been expanded, and the cost
+        // from which it dominates.
         let richest = &mut vec![(0, 0); sites.len() * groups][..];
         let price_of = |choice: &Choice, cost: u32| {
             u64::from(choice.extra_cost) + u64::from(choice.weight) * u64::from(cost)
@@ -185,27 +186,28 @@ impl<'a> DenseSearch<'a> {
         let heuristic =
             |site: &Site, rank: u32| site.cost_left.saturating_sub(toll * u64::from(rank - 1));
 
-        let (start, mode_count) = (self.place(self.maze.start()), modes.len() as u32);
+        let (start, places) = (self.place(self.maze.start()), sites.len() as u32);
         if sites[start as usize].cost_left == UNREACHED {
             return Ok(None);
         }
         let left = heuristic(&sites[start as usize], modes[0].landing.rank);
         queue.reset(left, 2 * (dearest + toll), has_free_choice);
         let mut search = BestFirst::new(labels.begin(nodes, (nodes as u64 + 1) * dearest), queue);
-        search.open(start * mode_count, 0, 0, left);
-        let (places_in, work) = (Divisor::new(mode_count), 1 + choices.len() / modes.len() / 2);
+        search.open(start, 0, 0, left);
+        let (modes_in, work) = (Divisor::new(places), 1 + choices.len() / modes.len() / 2);
         let mut unqueued = Vec::new();
         search.run(
             work,
             meter,
             #[inline(always)]
             |search, here, meter| {
-                let (mut place, mut cost) = (places_in.divide(here.node), here.cost);
-                let mut mode = &modes[(here.node - place * mode_count) as usize];
+                let number = modes_in.divide(here.node);
+                let (mut mode, mut place, mut cost) =
+                    (&modes[number as usize], here.node - number * places, here.cost);
                 let own = mode.landing;
                 if let Some(best) = richest.get_mut(place as usize * groups + own.group as usize) {
                     if own.rank > best.0 {
-                        *best = (own.rank, cost);
+                        *best = (own.rank, cost + table.handicap);
                     } else if cost >= best.1 {
                         return Ok(Next::Continue);
                     }
@@ -227,7 +229,7 @@ impl<'a> DenseSearch<'a> {
                         if next.rank == 0 {
                             continue;
                         }
-                        let node = to * mode_count + next.mode;
+                        let node = next.mode * places + to;
                         let cost = cost + price_of(choice, own_cost + site.cost);
                         let is_dominated = || {
                             let best = richest[to as usize * groups + next.group as usize];
@@ -261,13 +263,12 @@ impl<'a> DenseSearch<'a> {
     /// `choices` has one for each node, or none if no route is wanted.
     fn found(&self, end: Settled, choices: &[u32], meter: &mut Meter) -> Result<Found, SolveError> {
         let (mut found, mut node) = (Found::new(end.cost, Vec::new()), end.node);
-        let modes = self.table.modes.len() as u32;
-        let start = self.place(self.maze.start()) * modes;
+        let (places, start) = (self.maze.rows() * self.table.width, self.place(self.maze.start()));
         while let Some(&choice) = choices.get(node as usize).filter(|_| node != start) {
             let Choice { offset, mode, action, direction, .. } =
                 self.table.choices[choice as usize];
             found.push(action.into(), direction, meter)?;
-            node = (node / modes).wrapping_sub(offset) * modes + mode;
+            node = mode * places + (node % places).wrapping_sub(offset);
         }
         Ok(found.reversed())
     }

@@ -11,16 +11,18 @@ use crate::solver::search::{Meter, ModeNumbers, SolveError};
 
 /// A set of classes is one word.
 pub const MOST_CLASSES: usize = u64::BITS as usize;
+/// Choices are compared in pairs only if there are no more than this.
+const MOST_COMPARED: usize = 256;
 
 /// The mode in which a choice ends, with its group and its rank.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Landing {
     pub mode: u32,
-    /// Modes that differ only in their budget share a group.
+    /// Modes that differ only in their budget, or only in what they pay, share a group.
     pub group: u32,
     /// 1 plus the budget that is left. An illegal landing has 0.
     pub rank: u32,
-    /// Whether no other choice ends in this mode, in a walker with no budget.
+    /// Whether no other choice ends in this mode, in a walker with no groups.
     pub is_only_way: bool,
 }
 
@@ -69,8 +71,10 @@ pub struct Transitions {
     pub landings: Vec<Landing>,
     /// The walker's own comes first.
     pub bodies: Vec<Body>,
-    /// Zero where the walker has no budget.
+    /// Zero where no mode can stand in for another.
     pub groups: usize,
+    /// The most that a mode pays on top, to do what one of its group and of no higher rank does.
+    pub handicap: u64,
     /// The places in a row: the columns, and a margin in which a move past either side ends.
     pub width: u32,
 }
@@ -132,8 +136,45 @@ impl Transitions {
             table.modes.push(rules);
         }
         table.groups = groups.len();
+        if budget.is_none()
+            && !reads_blocked
+            && let Some(handicap) = table.handicap_among_all(1 + classes.len())
+        {
+            (table.groups, table.handicap) = (1, handicap.into());
+        }
         table.complete_landings(1 + classes.len());
         Ok(Some(table))
+    }
+
+    /// The handicap, if all modes can do the same things and differ only in the extra cost, as where a
+    /// turn has a price. The first choice then makes two walkers alike.
+    fn handicap_among_all(&self, per_choice: usize) -> Option<u32> {
+        let deed = |choice: &Choice| {
+            let landings = &self.landings[choice.landings as usize..][..per_choice];
+            (
+                choice.offset,
+                choice.motion.step,
+                choice.motion.is_jump,
+                choice.weight,
+                choice.body,
+                choice.leaves,
+                landings,
+            )
+        };
+        let choices_of = |mode: &ModeRules| &self.choices[mode.choices[0].clone()];
+        let can_do = |mode: &ModeRules, other: &ModeRules| {
+            choices_of(other)
+                .iter()
+                .all(|wanted| choices_of(mode).iter().any(|own| deed(own) == deed(wanted)))
+        };
+        let (first, extras) = (&self.modes[0], self.choices.iter().map(|choice| choice.extra_cost));
+        let is_like_first = |mode: &ModeRules| {
+            mode.may_end == first.may_end && can_do(mode, first) && can_do(first, mode)
+        };
+        let are_alike = self.modes.len() > 1
+            && self.choices.len() <= MOST_COMPARED
+            && self.modes.iter().all(is_like_first);
+        are_alike.then(|| Some(extras.clone().max()? - extras.min()?))?
     }
 
     /// Gives each landing, which so far has only its mode, all that is known of that mode.
