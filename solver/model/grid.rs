@@ -55,6 +55,7 @@ pub struct Area {
 
 impl Area {
     /// The rectangle of `rows` by `columns` cells whose first cell is at `top`, `left`.
+    #[inline]
     pub const fn new(top: u32, left: u32, rows: u32, columns: u32) -> Self {
         Self { top, left, rows, columns }
     }

@@ -3,15 +3,13 @@
 //! An agent's search runs from its goal towards its start, and only until the distance that was
 //! asked for is known. Its table is made of pages, so it takes memory only where the search has been.
 
+use super::blocks::{Blocks, OPEN, Table, UNREACHED};
 use super::floor::{Floor, Vertex};
 use super::level_queue::LevelQueue;
 use crate::solver::model::Cell;
-use crate::solver::search::{BestFirst, LabelStore, Meter, Next, SolveError};
+use crate::solver::search::{BestFirst, Meter, Next, SolveError};
 
-const PAGE: usize = 64;
-/// An entry is twice a distance, plus this while that may still fall.
-const OPEN: u32 = 1;
-const UNREACHED: u32 = u32::MAX;
+const WORK_PER_BLOCK: usize = 8;
 /// No distance is greater, in the units of a table.
 const FARTHEST: u64 = (UNREACHED / 2 - 1) as u64;
 
@@ -22,58 +20,6 @@ pub(super) enum Rounding {
     Down,
     /// Every move counts, so that distances show the way across free cells too.
     Up,
-}
-
-struct Table {
-    /// For each page, where it begins in `entries`. All that have not been written share the first.
-    pages: Vec<u32>,
-    entries: Vec<u32>,
-}
-
-impl Table {
-    #[inline(always)]
-    fn place(&self, vertex: Vertex) -> usize {
-        self.pages[vertex as usize / PAGE] as usize + vertex as usize % PAGE
-    }
-
-    #[inline(always)]
-    fn entry(&self, vertex: Vertex) -> u32 {
-        self.entries[self.place(vertex)]
-    }
-
-    #[cold]
-    fn add_page(&mut self, vertex: Vertex) {
-        let length = self.entries.len();
-        if length == self.entries.capacity() {
-            self.entries.reserve_exact((length / 4).next_multiple_of(4 * PAGE));
-        }
-        self.entries.extend([UNREACHED; PAGE]);
-        self.pages[vertex as usize / PAGE] = length as u32;
-    }
-}
-
-impl LabelStore for &mut Table {
-    #[inline(always)]
-    fn improves(&self, vertex: u32, cost: u64) -> bool {
-        2 * cost + u64::from(OPEN) < self.entry(vertex).into()
-    }
-
-    #[inline(always)]
-    fn set(&mut self, vertex: u32, cost: u64, _: u8) {
-        if self.place(vertex) < PAGE {
-            self.add_page(vertex);
-        }
-        let place = self.place(vertex);
-        self.entries[place] = 2 * cost as u32 + OPEN;
-    }
-
-    #[inline(always)]
-    fn close(&mut self, vertex: u32, _: u64) -> Option<(u64, u8)> {
-        let place = self.place(vertex);
-        let entry = &mut self.entries[place];
-        let before = std::mem::replace(entry, *entry & !OPEN);
-        (before & OPEN != 0).then_some((u64::from(before / 2), 0))
-    }
 }
 
 /// How prices are counted in the tables, whose entries have 31 bits.
@@ -107,9 +53,14 @@ impl Scale {
         Self { least: scale.count(least.min(most)), most: scale.count(most), ..scale }
     }
 
+    fn counts_moves(self) -> bool {
+        (self.least, self.most) == (1, 1)
+    }
+
     #[inline(always)]
     fn count(self, price: u32) -> u64 {
         match self.rounding {
+            _ if price == self.unit => 1,
             Rounding::Down => (price / self.unit).into(),
             Rounding::Up => price.div_ceil(self.unit).max(1).into(),
         }
@@ -123,6 +74,7 @@ fn greatest_common_divisor(a: u32, b: u32) -> u32 {
 pub(super) struct Distances<'a> {
     pub floor: &'a Floor,
     scale: Scale,
+    blocks: Blocks,
     /// Each agent's search.
     tables: Vec<Table>,
     queues: Vec<LevelQueue>,
@@ -139,27 +91,25 @@ impl<'a> Distances<'a> {
         let (scale, agents) = (Scale::of(floor, rounding), floor.agents().len());
         meter.reserve(agents * (size_of::<Table>() + size_of::<LevelQueue>()))?;
         let (mut tables, mut queues) = (Vec::with_capacity(agents), Vec::with_capacity(agents));
+        let blocks = Blocks::of(floor, meter)?;
         for agent in floor.agents() {
-            let pages = meter.filled(0, floor.vertex_count().div_ceil(PAGE))?;
             let goal = floor.goal(agent);
             let (from, to) = (floor.cell(floor.start(agent)), floor.cell(goal));
             // The search will cover about the rectangle between the two.
             let area =
                 from.row.abs_diff(to.row) as usize * from.column.abs_diff(to.column) as usize;
-            let mut entries = Vec::new();
-            meter.make_room(
-                &mut entries,
-                (area.min(floor.vertex_count()) + 2 * PAGE).next_multiple_of(PAGE),
-            )?;
-            entries.extend([UNREACHED; PAGE]);
             let estimate = scale.least * manhattan(from, to);
             let (mut table, mut queue) =
-                (Table { pages, entries }, LevelQueue::new(estimate, 2 * scale.least));
-            BestFirst::new(&mut table, &mut queue).open(goal, 0, 0, estimate);
+                (Table::new(&blocks, area, meter)?, LevelQueue::new(estimate, 2 * scale.least));
+            if scale.counts_moves() {
+                table.begin_flood(blocks.slot(goal), &mut queue);
+            } else {
+                BestFirst::new((&blocks, &mut table), &mut queue).open(goal, 0, 0, estimate);
+            }
             tables.push(table);
             queues.push(queue);
         }
-        Ok(Self { floor, scale, tables, queues, growth: 0 })
+        Ok(Self { floor, scale, blocks, tables, queues, growth: 0 })
     }
 
     /// Whether each move of a cheapest path brings the goal nearer by just what it pays, and none is free.
@@ -181,19 +131,17 @@ impl<'a> Distances<'a> {
         vertex: Vertex,
         meter: &mut Meter,
     ) -> Result<Option<u64>, SolveError> {
-        let mut entry = self.tables[agent].entry(vertex);
+        let mut entry = self.entry(agent, vertex);
         if entry & OPEN != 0 {
             entry = self.resume(agent, vertex, meter)?;
         }
         Ok((entry != UNREACHED).then(|| u64::from(entry / 2) * u64::from(self.scale.unit)))
     }
 
-    /// Brings the entries around `vertex` into the cache. A loop of these waits for many at once.
+    /// As it stands, which may not be final.
     #[inline(always)]
-    pub fn prefetch(&self, agent: usize, vertex: Vertex) {
-        std::hint::black_box(
-            self.floor.outgoing.padded(vertex).map(|(next, _)| self.tables[agent].entry(next)),
-        );
+    pub fn entry(&self, agent: usize, vertex: Vertex) -> u32 {
+        self.tables[agent].entry(self.blocks.slot(vertex))
     }
 
     /// Searches on until the entry of `wanted` can fall no more, and returns it.
@@ -204,10 +152,10 @@ impl<'a> Distances<'a> {
         wanted: Vertex,
         meter: &mut Meter,
     ) -> Result<u32, SolveError> {
-        let Self { floor, scale, .. } = *self;
+        let Self { floor, scale, ref blocks, .. } = *self;
         let start = floor.cell(floor.start(agent));
         let heuristic = |vertex| scale.least * manhattan(floor.cell(vertex), start);
-        let left = heuristic(wanted);
+        let (left, wanted) = (heuristic(wanted), blocks.slot(wanted));
         // No way that is still to be found has a lower estimate than the last one out of the queue.
         let is_final = |entry: u32, estimate: u64| {
             entry != UNREACHED && u64::from(entry / 2) + left <= estimate
@@ -216,18 +164,22 @@ impl<'a> Distances<'a> {
         if is_final(table.entry(wanted), queue.key) {
             return Ok(table.entry(wanted));
         }
-        let bytes = |table: &Table, queue: &LevelQueue| {
-            table.entries.capacity() * size_of::<u32>() + queue.bytes()
-        };
-        let before = bytes(table, queue);
+        let before = table.bytes() + queue.bytes();
         let result = meter.scoped(|meter| {
-            BestFirst::new(&mut *table, &mut *queue).run(2, meter, |search, here, _| {
-                for (previous, price) in floor.incoming.padded(here.node) {
-                    let price =
-                        if scale.least == scale.most { scale.least } else { scale.count(price) };
-                    search.offer(previous, here.cost + price, 0, || heuristic(previous));
+            if scale.counts_moves() {
+                while table.entry(wanted) == UNREACHED
+                    && table.flood(blocks, start, queue).is_some()
+                {
+                    meter.spend(WORK_PER_BLOCK)?;
                 }
-                Ok(if is_final(search.labels.entry(wanted), here.estimate) {
+                return Ok(None);
+            }
+            BestFirst::new((blocks, &mut *table), &mut *queue).run(2, meter, |search, here, _| {
+                for (previous, price) in floor.incoming.padded(here.node) {
+                    search
+                        .offer(previous, here.cost + scale.count(price), 0, || heuristic(previous));
+                }
+                Ok(if is_final(search.labels.1.entry(wanted), here.estimate) {
                     Next::Stop
                 } else {
                     Next::Continue
@@ -235,7 +187,7 @@ impl<'a> Distances<'a> {
             })
         });
         // Paid for afterwards, since even a whole table is small beside the floor.
-        let growth = bytes(table, queue) - before;
+        let growth = table.bytes() + queue.bytes() - before;
         self.growth += growth;
         meter.reserve(growth)?;
         result.map(|_| table.entry(wanted))

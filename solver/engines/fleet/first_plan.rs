@@ -102,8 +102,7 @@ pub(super) fn search(
             continue;
         }
         meter.reserve(bytes_per_configuration)?;
-        let mut order = current.order.clone();
-        order.sort_by_key(|&agent| next[agent as usize] == goals[agent as usize]);
+        let order = with_resting_last(&current.order, next, &goals);
         let vertices: Rc<[Vertex]> = next.into();
         known.insert(vertices.clone(), all.len());
         stack.push(all.len());
@@ -111,6 +110,17 @@ pub(super) fn search(
         all.push(Configuration { vertices, parent: Some(number), order, forced: Vec::new() });
     }
     Ok(None)
+}
+
+fn with_resting_last(order: &[u32], vertices: &[Vertex], goals: &[Vertex]) -> Box<[u32]> {
+    let resting = vertices.iter().zip(goals).filter(|(vertex, goal)| vertex == goal).count();
+    let (mut sorted, mut places) = (Box::<[u32]>::from(order), [0, order.len() - resting]);
+    for &agent in order {
+        let place = &mut places[usize::from(vertices[agent as usize] == goals[agent as usize])];
+        sorted[*place] = agent;
+        *place += 1;
+    }
+    sorted
 }
 
 /// The agents, from the one that has farthest to go.

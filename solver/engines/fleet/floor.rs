@@ -16,7 +16,7 @@ pub(super) const NONE: u32 = u32::MAX;
 
 const STEPS: [Move; 4] = [Move::Up, Move::Down, Move::Left, Move::Right];
 /// Vertices are numbered column by column, within bands of so many rows.
-const BAND: u32 = 8;
+pub(super) const BAND: u32 = 8;
 
 /// The moves from each vertex, or to it.
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Edges {
     pub fn padded(&self, vertex: Vertex) -> [(Vertex, u32); 4] {
         let ends = self.ends[vertex as usize];
         let prices = self.prices.get(vertex as usize).copied().unwrap_or([self.common_price; 4]);
-        std::array::from_fn(|direction| (ends[direction], prices[direction]))
+        [(ends[0], prices[0]), (ends[1], prices[1]), (ends[2], prices[2]), (ends[3], prices[3])]
     }
 
     fn new(
@@ -75,7 +75,10 @@ pub(super) struct Floor {
     pub outgoing: Edges,
     pub incoming: Edges,
     cells: Vec<Cell>,
+    /// The last stands for all later vertices too.
     stay_prices: Vec<u32>,
+    /// Whether a move may have no way back.
+    pub has_exits: bool,
     /// The least that a move or a stay pays.
     pub least_tick_price: u64,
     members: Vec<Member>,
@@ -144,7 +147,19 @@ impl Floor {
         }
         let least_tick_price =
             stay_prices.iter().fold(cheapest, |least, &price| least.min(price.into()));
-        Ok(Self { outgoing, incoming, cells, stay_prices, least_tick_price, members: Vec::new() })
+        if map.terrain().equal_cost().is_some() {
+            stay_prices.truncate(1);
+        }
+        let has_exits = map.fixtures().is_some_and(|fixtures| fixtures.has_exits);
+        Ok(Self {
+            outgoing,
+            incoming,
+            cells,
+            stay_prices,
+            has_exits,
+            least_tick_price,
+            members: Vec::new(),
+        })
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -176,7 +191,7 @@ impl Floor {
 
     #[inline(always)]
     pub fn stay_price(&self, vertex: Vertex) -> u32 {
-        self.stay_prices[vertex as usize]
+        self.stay_prices[(vertex as usize).min(self.stay_prices.len() - 1)]
     }
 
     /// Where an agent on `vertex` can be a tick later, and what it pays. The stay comes last.
@@ -186,15 +201,23 @@ impl Floor {
     }
 
     pub fn cost_of(&self, path: &[Vertex]) -> u64 {
-        let price = |pair: &[Vertex]| self.choices(pair[0]).find(|choice| choice.0 == pair[1]);
-        path.windows(2).filter_map(price).map(|(_, price)| u64::from(price)).sum()
+        let price = |pair: &[Vertex]| {
+            let moves = self.outgoing.padded(pair[0]);
+            let paid = moves
+                .iter()
+                .fold(0, |paid, &(end, price)| if end == pair[1] { price } else { paid });
+            u64::from(if pair[0] == pair[1] { self.stay_price(pair[0]) } else { paid })
+        };
+        path.windows(2).map(price).sum()
     }
 
     pub fn moves_along(&self, path: &[Vertex]) -> Vec<Move> {
         let step = |pair: &[Vertex]| {
-            STEPS.into_iter().find(|&step| self.cell(pair[0]).after(step) == self.cell(pair[1]))
+            let ends = self.outgoing.ends[pair[0] as usize];
+            let side = (1..4).fold(0, |side, next| if ends[next] == pair[1] { next } else { side });
+            if pair[0] == pair[1] { Move::Stay } else { STEPS[side] }
         };
-        path.windows(2).map(|pair| step(pair).unwrap_or(Move::Stay)).collect()
+        path.windows(2).map(step).collect()
     }
 }
 

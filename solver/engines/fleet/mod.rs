@@ -5,13 +5,14 @@
 //! | File | Job |
 //! |---|---|
 //! | `floor` | One connected part as a graph, with its agents |
-//! | `distances`, `level_queue` | Each agent's distances to its goal, worked out as far as they are asked for |
+//! | `distances`, `blocks`, `level_queue` | Each agent's distances to its goal, worked out as far as they are asked for |
 //! | `first_plan`, `pibt` | A first plan, or the proof that there is none |
 //! | `improvement`, `neighbourhoods`, `safe_intervals` | Cheaper plans, a few agents at a time |
 //! | `proof/` | The lower bound, and in the end a cheapest plan |
 //! | `timetable`, `arrivals` | Who is where when, and the labels of a search through time |
 
 mod arrivals;
+mod blocks;
 mod distances;
 mod first_plan;
 mod floor;

@@ -10,18 +10,42 @@ use super::distances::Distances;
 use super::floor::{Floor, NONE, Vertex};
 use crate::solver::search::{Meter, SolveError};
 
+/// So many agents are prefetched at a time, which is few enough to stay in the cache.
+const BATCH: usize = 32;
 const WORK_PER_CHOICE: usize = 12;
 /// What being in the way of a neighbour adds to a tie-break. Chance adds less.
-const HINDRANCE: u32 = 256;
+const HINDRANCE: Choice = 256 << 32;
+
+/// A cost, a tie-break and a vertex, from the highest bits to the lowest. The least is the best.
+type Choice = u128;
+const NO_CHOICE: Choice = Choice::MAX;
 
 /// An agent that is choosing its move.
 struct Chooser {
     agent: usize,
-    /// The best first, and then [`NONE`].
-    choices: [Vertex; 5],
+    /// Those that it has not tried.
+    choices: [Choice; 5],
     tried: usize,
     /// The agent that it draws after it as it backs out of a corridor.
     follower: Option<usize>,
+}
+
+impl Chooser {
+    #[inline(always)]
+    fn best(&self) -> Choice {
+        let [up, down, left, right, stay] = self.choices;
+        up.min(down).min(left.min(right)).min(stay)
+    }
+
+    #[inline(always)]
+    fn try_next(&mut self) -> Option<Vertex> {
+        let best = self.best();
+        for choice in &mut self.choices {
+            *choice = if *choice as Vertex == best as Vertex { NO_CHOICE } else { *choice };
+        }
+        self.tried += 1;
+        (best != NO_CHOICE).then_some(best as Vertex)
+    }
 }
 
 /// What lies ahead of an agent that has just entered a vertex.
@@ -95,12 +119,10 @@ impl<'a, 'f> Pibt<'a, 'f> {
         meter: &mut Meter,
     ) -> Result<Option<&[Vertex]>, SolveError> {
         meter.spend(order.len())?;
-        for (agent, &here) in self.now.iter().enumerate() {
-            if here != self.floor.goal(agent) {
-                self.distances.prefetch(agent, here);
+        for (place, agent) in order.iter().map(|&agent| agent as usize).enumerate() {
+            if place % BATCH == 0 {
+                self.prefetch(&order[place..order.len().min(place + BATCH)]);
             }
-        }
-        for agent in order.iter().map(|&agent| agent as usize) {
             if self.next[agent] != NONE {
                 continue;
             }
@@ -114,17 +136,36 @@ impl<'a, 'f> Pibt<'a, 'f> {
         Ok(Some(&self.next))
     }
 
+    /// Brings what `agents` will read into the cache. Choosing is mostly waiting for memory, and a loop
+    /// with no choices to make waits for many reads at once.
+    fn prefetch(&self, agents: &[u32]) {
+        let (floor, mut sum) = (self.floor, 0);
+        for agent in agents.iter().map(|&agent| agent as usize) {
+            let here = self.now[agent];
+            if here != floor.goal(agent) {
+                sum ^= self.claimants[here as usize] ^ self.occupants[here as usize];
+                for (next, _) in floor.outgoing.padded(here) {
+                    sum ^= self.distances.entry(agent, next);
+                }
+            }
+        }
+        std::hint::black_box(sum);
+    }
+
+    #[inline(always)]
     fn occupant(&self, vertex: Vertex) -> Option<usize> {
         Some(self.occupants[vertex as usize])
             .filter(|&agent| agent != NONE)
             .map(|agent| agent as usize)
     }
 
+    #[inline(always)]
     fn is_free_for(&self, agent: usize, vertex: Vertex) -> bool {
         self.claimants[vertex as usize] == NONE
             && self.occupant(vertex).is_none_or(|other| self.next[other] != self.now[agent])
     }
 
+    #[inline(always)]
     fn claim(&mut self, agent: usize, vertex: Vertex) {
         (self.next[agent], self.claimants[vertex as usize]) = (vertex, agent as u32);
     }
@@ -134,16 +175,13 @@ impl<'a, 'f> Pibt<'a, 'f> {
         let mut chooser = self.chooser(first, meter)?;
         loop {
             let agent = chooser.agent;
-            let Some(&vertex) =
-                chooser.choices.get(chooser.tried).filter(|&&vertex| vertex != NONE)
-            else {
+            let Some(vertex) = chooser.try_next() else {
                 // It stays, and so takes its vertex back from the one that pushed it.
                 self.claim(agent, self.now[agent]);
                 let Some(pusher) = self.chain.pop() else { return Ok(false) };
                 chooser = pusher;
                 continue;
             };
-            chooser.tried += 1;
             if !self.is_free_for(agent, vertex) {
                 continue;
             }
@@ -155,54 +193,82 @@ impl<'a, 'f> Pibt<'a, 'f> {
             let pushed = self.chooser(pushed, meter)?;
             self.chain.push(std::mem::replace(&mut chooser, pushed));
         }
-        self.chain.push(chooser);
-        while let Some(Chooser { agent, tried, follower, .. }) = self.chain.pop() {
+        loop {
+            let Chooser { agent, tried, follower, .. } = chooser;
             if let Some(follower) =
                 follower.filter(|&follower| tried == 1 && self.next[follower] == NONE)
             {
                 self.force(follower, self.now[agent], meter)?;
             }
+            let Some(pusher) = self.chain.pop() else { return Ok(true) };
+            chooser = pusher;
         }
-        Ok(true)
     }
 
     /// Ranks the choices of `agent`: by cost, then by how much it would be in the way, then by chance.
+    #[inline(always)]
     fn chooser(&mut self, agent: usize, meter: &mut Meter) -> Result<Chooser, SolveError> {
         meter.spend(WORK_PER_CHOICE)?;
         let (floor, here) = (self.floor, self.now[agent]);
-        let (mut ranked, mut count) = ([(0, 0, NONE); 5], 0);
-        for (vertex, price) in floor.choices(here) {
-            let Some(distance) = self.distances.get(agent, vertex, meter)? else { continue };
-            // Even a free stay is worse than a move along a cheapest path.
-            (ranked[count], count) =
-                ((distance + self.distances.rounded(price).max(1), 0, vertex), count + 1);
-        }
-        let mut dice = self.rng.u64(..);
-        for (_, tie, vertex) in &mut ranked[..count] {
-            // Pushing an agent off its goal makes it pay for all the time that it has rested there.
-            let is_resting = |other: usize| other != agent && floor.goal(other) == *vertex;
-            let hindrance = if self.occupant(*vertex).is_some_and(is_resting) { 4 } else { 0 };
-            (*tie, dice) = (hindrance * HINDRANCE + u32::from(dice as u8), dice >> 8);
-        }
-        for (beside, _) in floor.incoming.of(here) {
-            let Some(other) = self.occupant(beside).filter(|&other| beside != floor.goal(other))
-            else {
-                continue;
-            };
-            for (_, tie, vertex) in ranked[..count].iter_mut().filter(|choice| choice.2 != beside) {
-                *tie += HINDRANCE * u32::from(self.is_nearer(other, *vertex, here, meter)?);
+        let [up, down, left, right] = floor.outgoing.padded(here);
+        let moves = [up, down, left, right, (here, floor.stay_price(here))];
+        let (mut choices, dice) = ([NO_CHOICE; 5], self.rng.u64(..).to_le_bytes());
+        for (side, &(vertex, price)) in moves.iter().enumerate() {
+            if (vertex != here || side == 4)
+                && let Some(distance) = self.distances.get(agent, vertex, meter)?
+            {
+                // Even a free stay is worse than a move along a cheapest path.
+                let cost = distance + self.distances.rounded(price).max(1);
+                choices[side] = Choice::from(cost) << 64
+                    | Choice::from(dice[side]) << 32
+                    | Choice::from(vertex);
             }
         }
-        ranked[..count].sort_unstable();
-        let mut choices = ranked.map(|choice| choice.2);
-        let follower = self.swap_partner(agent, choices[0], meter)?;
-        if follower.is_some() {
-            choices[..count].reverse();
+        let mut chooser = Chooser { agent, choices, tried: 0, follower: None };
+        let is_taken = |(vertex, _)| (vertex != here) & (self.occupants[vertex as usize] != NONE);
+        if is_taken(up) | is_taken(down) | is_taken(left) | is_taken(right) | floor.has_exits {
+            self.mind_neighbours(&mut chooser, meter)?;
         }
-        Ok(Chooser { agent, choices, tried: 0, follower })
+        Ok(chooser)
+    }
+
+    #[inline(never)]
+    fn mind_neighbours(
+        &mut self,
+        chooser: &mut Chooser,
+        meter: &mut Meter,
+    ) -> Result<(), SolveError> {
+        let (floor, agent, here) = (self.floor, chooser.agent, self.now[chooser.agent]);
+        for choice in chooser.choices.iter_mut().filter(|choice| **choice != NO_CHOICE) {
+            // Pushing an agent off its goal makes it pay for all the time that it has rested there.
+            let is_resting =
+                |other: usize| other != agent && floor.goal(other) == *choice as Vertex;
+            *choice += 4
+                * HINDRANCE
+                * Choice::from(self.occupant(*choice as Vertex).is_some_and(is_resting));
+        }
+        for (beside, _) in floor.incoming.padded(here) {
+            let is_under_way = |&other: &usize| other != agent && beside != floor.goal(other);
+            let Some(other) = self.occupant(beside).filter(is_under_way) else { continue };
+            for choice in &mut chooser.choices {
+                let vertex = *choice as Vertex;
+                if ![NONE, beside, here].contains(&vertex) {
+                    *choice +=
+                        HINDRANCE * Choice::from(self.is_nearer(other, vertex, here, meter)?);
+                }
+            }
+        }
+        chooser.follower = self.swap_partner(agent, chooser.best() as Vertex, meter)?;
+        if chooser.follower.is_some() {
+            // It backs away, so the worst comes first.
+            let choices = chooser.choices.iter_mut().filter(|choice| **choice != NO_CHOICE);
+            choices.for_each(|choice| *choice ^= NO_CHOICE << 32);
+        }
+        Ok(())
     }
 
     /// Whether `vertex` is nearer to the goal of `agent` than `other` is.
+    #[inline(always)]
     fn is_nearer(
         &mut self,
         agent: usize,
@@ -210,9 +276,8 @@ impl<'a, 'f> Pibt<'a, 'f> {
         other: Vertex,
         meter: &mut Meter,
     ) -> Result<bool, SolveError> {
-        let mut distance =
-            |vertex| Ok(self.distances.get(agent, vertex, meter)?.unwrap_or(u64::MAX));
-        Ok(distance(vertex)? < distance(other)?)
+        let distance = self.distances.get(agent, vertex, meter)?.unwrap_or(u64::MAX);
+        Ok(distance < self.distances.get(agent, other, meter)?.unwrap_or(u64::MAX))
     }
 
     /// The neighbour with which `agent`, bound for `best`, must change places by backing up to a junction.

@@ -5,8 +5,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use fastrand::Rng;
-use pathfinding::prelude::dijkstra;
+use pathfinding::prelude::{dijkstra, dijkstra_all};
 
+use super::distances::{Distances, Rounding};
+use super::floor::Floor;
+use crate::solver::engines::tests::Unlimited;
+use crate::solver::search::Meter;
 use crate::{
     Agent, Cell, CostRule, Fleet, FleetOutcome, Impossibility, Maze, MazeBuilder, Move, MoveSet,
     MoveWeights, SolveError, Solver, Tile,
@@ -145,6 +149,41 @@ fn larger_fleets_get_bounds_that_no_seed_undercuts() {
         }
     }
     assert!(proven > 0);
+}
+
+/// The floors span many blocks, and are asked about in any order.
+#[test]
+fn a_fleets_distances_agree_with_the_naive_search() {
+    let (mut flooded, mut overseer) = (0, Unlimited);
+    for seed in 0..200 {
+        let (rng, meter) = (&mut Rng::with_seed(seed), &mut Meter::new(&mut overseer));
+        let fleet = random_fleet(rng.u32(1..40), rng.u32(1..40), 1, rng);
+        let Ok(floors) = Floor::all_of(&fleet, meter).unwrap() else { continue };
+        let (floor, goal) = (&floors[0], fleet.agents()[0].goal);
+        let mut distances = Distances::new(floor, Rounding::Down, meter).unwrap();
+        let moves_to = |&to: &Cell| {
+            let sources = STEPS.map(|step| (to.after(step.opposite()), step));
+            let free = sources.into_iter().filter(|source| fleet.map().cost(source.0).is_some());
+            Vec::from_iter(
+                free.filter_map(|(from, step)| Some((from, u64::from(fleet.step(from, step)?.1)))),
+            )
+        };
+        let naive = dijkstra_all(&goal, moves_to);
+        let mut vertices = Vec::from_iter(0..floor.vertex_count() as u32);
+        rng.shuffle(&mut vertices);
+        for vertex in vertices {
+            let cell = floor.cell(vertex);
+            let expected = if cell == goal { Some(0) } else { naive.get(&cell).map(|way| way.1) };
+            let found = distances.get(0, vertex, meter).unwrap();
+            let is_lower_bound = found <= expected && found.is_some() == expected.is_some();
+            assert!(
+                found == expected || !distances.fall_with_every_move() && is_lower_bound,
+                "seed {seed}"
+            );
+        }
+        flooded += u32::from(fleet.map().terrain().equal_cost().is_some());
+    }
+    assert!(flooded > 20, "{flooded}");
 }
 
 /// So many agents that cross an open square, to the cells opposite their starts.

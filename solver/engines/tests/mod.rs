@@ -36,7 +36,7 @@ fn by_general_search(maze: &Maze) -> Option<u64> {
     found.unwrap().map(|found| found.cost)
 }
 
-struct Unlimited;
+pub(super) struct Unlimited;
 
 impl Overseer for Unlimited {
     fn check_in(&mut self, _work: u64) -> Result<(), SolveError> {
