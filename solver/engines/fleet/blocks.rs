@@ -113,7 +113,7 @@ impl Table {
     #[inline(never)]
     fn add_page(&mut self, block: u32) {
         if self.pages.len() == self.pages.capacity() {
-            self.pages.reserve_exact(self.pages.len() / 2 + 4);
+            self.pages.reserve_exact(self.pages.len() / 4 + 4);
         }
         self.numbers[block as usize] = self.pages.len() as u32;
         self.pages.push(BLANK);
