@@ -49,14 +49,19 @@ pub fn search(
     // It declines for want of memory, since the general search needs less where few states matter.
     let decision = meter.within(u64::MAX, |meter| {
         let Some(search) = DenseSearch::new(maze, meter)? else { return Ok(Decision::Declined) };
-        // Each try of a toll takes about as long as the search takes for one mode.
-        let tolled =
-            cost_left.with_best_toll(maze, search.table.modes.len() / 2, scratch, meter)?;
-        let (arrays, cost_left) = (scratch.arrays(), Some(tolled.as_ref().unwrap_or(cost_left)));
-        let visit = |cell, _| if maze.is_goal(cell) { Next::Stop } else { Next::Continue };
-        let end = search.run((with_route, u64::MAX), cost_left, visit, arrays, meter)?;
-        let choices = if with_route { &arrays.parents[..] } else { &[] };
-        Ok(Decision::Answered(end.map(|end| search.found(end, choices, meter)).transpose()?))
+        // To try a toll takes a search of the whole map, which is about what one mode takes here. Before
+        // many tries, see whether the budget gets the walker far at all.
+        let tries = if cost_left.overspends() { search.table.modes.len() / 2 } else { 0 };
+        let hopeful =
+            |meter: &mut Meter| search.find(with_route, cost_left, scratch.arrays(), meter);
+        if tries > 2
+            && let Some(found) = meter.within(2 * maze.map().cell_count() as u64, hopeful)?
+        {
+            return Ok(Decision::Answered(found));
+        }
+        let tolled = cost_left.with_best_toll(maze, tries, scratch, meter)?;
+        let cost_left = tolled.as_ref().unwrap_or(cost_left);
+        search.find(with_route, cost_left, scratch.arrays(), meter).map(Decision::Answered)
     });
     Ok(decision?.unwrap_or(Decision::Declined))
 }
@@ -258,6 +263,20 @@ impl<'a> DenseSearch<'a> {
                 }
             },
         )
+    }
+
+    /// The cheapest route, or `None` where it is proven that there is none.
+    pub fn find(
+        &self,
+        with_route: bool,
+        cost_left: &RelaxedCostLeft,
+        arrays: &mut Arrays,
+        meter: &mut Meter,
+    ) -> Result<Option<Found>, SolveError> {
+        let visit = |cell, _| if self.maze.is_goal(cell) { Next::Stop } else { Next::Continue };
+        let end = self.run((with_route, u64::MAX), Some(cost_left), visit, arrays, meter)?;
+        let choices = if with_route { &arrays.parents[..] } else { &[] };
+        end.map(|end| self.found(end, choices, meter)).transpose()
     }
 
     /// `choices` has one for each node, or none if no route is wanted.

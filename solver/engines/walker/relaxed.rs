@@ -158,6 +158,11 @@ impl RelaxedCostLeft {
         Ok(Self { grid, costs, toll, route })
     }
 
+    /// Whether the cheapest route that it found from the start takes more than the budget.
+    pub fn overspends(&self) -> bool {
+        self.route.is_some_and(|route| route.excess > 0.0)
+    }
+
     /// The costs at the toll that gives the highest bound at the start, of at most so many `tries`.
     /// `None` if it is no higher than with none.
     ///
@@ -170,7 +175,7 @@ impl RelaxedCostLeft {
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<Option<Self>, SolveError> {
-        let Some(mut over) = self.route.filter(|route| route.excess > 0.0) else { return Ok(None) };
+        let Some(mut over) = self.route.filter(|_| self.overspends()) else { return Ok(None) };
         let (mut best, mut bound, mut within) = (None, over.cost, None);
         let mut toll = (over.cost / over.excess).ceil().max(1.0) as u32;
         meter.reserve(size_of_val(&self.costs[..]))?;
