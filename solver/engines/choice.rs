@@ -52,7 +52,7 @@ pub(crate) fn search(
     general::search(maze, with_route, &mut Alt::new(maze), meter)
 }
 
-fn has_no_goal_in_reach(maze: &Maze) -> bool {
+pub(super) fn has_no_goal_in_reach(maze: &Maze) -> bool {
     Prepared::for_maze(maze).is_some_and(|prepared| prepared.goals_in_reach(maze).next().is_none())
 }
 

@@ -1,15 +1,15 @@
 //! Of the cheapest routes, one with the fewest changes of direction.
 //!
-//! Where a cell is the whole state, A* gives the cost of every cell that may lie on a cheapest route.
-//! Those routes are then the ones whose every move pays just the difference. A breadth-first search
-//! back from the goals follows such moves in straight lines, one turn at a time.
+//! Where a cell is the whole state, jump point search or A* gives the cost of every cell that may lie on a
+//! cheapest route. Those routes are then the ones whose every move pays just the difference. A
+//! breadth-first search back from the goals follows such moves in straight lines, one turn at a time.
 //!
 //! Any other maze goes to the general search, with the turns as the last digit of each cost.
 
-use super::decision::Found;
+use super::decision::{Decision, Found};
 use super::general::GeneralSearch;
-use super::grid_a_star;
 use super::walker::{RelaxedCostLeft, body};
+use super::{choice, grid_a_star, jump_points};
 use crate::solver::model::{DIRECTIONS, Features, Maze, Move};
 use crate::solver::search::{CellGraph, Ends, Labels, Meter, Scratch, SolveError};
 
@@ -21,30 +21,55 @@ pub(crate) fn turns(moves: &[Move]) -> u64 {
     directions().zip(directions().skip(1)).filter(|(a, b)| a != b).count() as u64
 }
 
-/// `any` is a cheapest route of `maze`.
+/// `None` where it is proven that there is no route. It assumes what every engine does.
 pub(crate) fn straightest(
     maze: &Maze,
-    any: Found,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Found, SolveError> {
-    if turns(&any.moves) == 0 {
-        return Ok(any);
-    }
+) -> Result<Option<Found>, SolveError> {
+    let (map, features) = (maze.map(), maze.features());
     meter.scoped(|meter| {
-        if maze.features().are_within(body::HANDLES) && body::is_alone(maze) {
+        if features.are_within(body::HANDLES) && body::is_alone(maze) {
             let maze = body::without_body(maze, meter)?;
-            return straightest(&maze, any, scratch, meter);
+            let has_goal = maze.goals().iter().any(|&goal| maze.cost(goal).is_some());
+            return if has_goal { straightest(&maze, scratch, meter) } else { Ok(None) };
         }
-        let found = if maze.features().are_within(STRAIGHT_LINES) && grid_a_star::suits(maze) {
+        if features.are_within(jump_points::HANDLES)
+            && jump_points::suits(maze)
+            && !choice::has_no_goal_in_reach(maze)
+        {
+            let follow = |cost, labels: &Labels<&mut [u64]>, meter: &mut Meter| {
+                let prices =
+                    DIRECTIONS.map(|step| map.paid_weights().of(step) * map.terrain().dearest);
+                let found = follow_lines(
+                    maze,
+                    cost,
+                    |_, direction| prices[usize::from(direction)],
+                    labels,
+                    meter,
+                )?;
+                found.ok_or(SolveError::FailedReplay).map(Some)
+            };
+            if let Decision::Answered(found) =
+                jump_points::label_cheapest(maze, &follow, scratch, meter)?
+            {
+                return Ok(found);
+            }
+        }
+        let any = match choice::search(maze, true, scratch, meter)? {
+            Some(any) if turns(&any.moves) > 0 => any,
+            straight => return Ok(straight),
+        };
+        let found = if features.are_within(STRAIGHT_LINES) && grid_a_star::suits(maze) {
             let follow = |graph: &CellGraph, labels: &Labels<&mut [u64]>, meter: &mut Meter| {
-                follow_lines(maze, any.cost, graph, labels, meter)
+                let price_of = |place, direction| graph.price_of(place, direction).unwrap_or(0);
+                follow_lines(maze, any.cost, price_of, labels, meter)
             };
             grid_a_star::label_up_to(maze, any.cost, &follow, scratch, meter)?
         } else {
             by_general_search(maze, &any, scratch, meter)?
         };
-        found.ok_or(SolveError::FailedReplay)
+        found.ok_or(SolveError::FailedReplay).map(Some)
     })
 }
 
@@ -66,65 +91,64 @@ pub(super) fn by_general_search(
 /// A cell on a cheapest route, and the straight line by which it goes on with the fewest turns.
 struct Corner {
     place: u32,
+    cost: u64,
     /// The corner at which that line ends, or none on a goal.
     next: Option<u32>,
     direction: u8,
 }
 
+/// `price_of` is asked about open moves, by their place and direction.
 fn follow_lines(
     maze: &Maze,
     cost: u64,
-    graph: &CellGraph,
+    price_of: impl Fn(u32, u8) -> u32,
     labels: &Labels<&mut [u64]>,
     meter: &mut Meter,
 ) -> Result<Option<Found>, SolveError> {
-    let (start, offsets) = (graph.node(maze.start(), 0), maze.map().grid().offsets());
-    let cost_at = |place: u32| {
-        ((place as usize) < graph.node_count()).then(|| labels.get(place))?.map(|label| label.0)
-    };
-    let goals = maze
-        .goals()
-        .iter()
-        .map(|&goal| graph.node(goal, 0))
-        .filter(|&goal| cost_at(goal) == Some(cost));
+    let (map, open) = (maze.map(), maze.map().open_moves());
+    let (start, offsets) = (map.index(maze.start()) as u32, map.grid().offsets());
+    let goals = maze.goals().iter().map(|&goal| map.index(goal) as u32);
+    let goals = goals.filter(|&goal| labels.has_cost(goal, cost));
     let mut corners: Vec<Corner> =
-        goals.map(|place| Corner { place, next: None, direction: 0 }).collect();
+        goals.map(|place| Corner { place, cost, next: None, direction: 0 }).collect();
     // For each cell, the directions in which a line has passed it. A goal ends them all.
-    meter.reserve(graph.node_count())?;
-    let mut passed = vec![0_u8; graph.node_count()];
+    meter.reserve(open.len())?;
+    let mut passed = vec![0_u8; open.len()];
     corners.iter().for_each(|goal| passed[goal.place as usize] = u8::MAX);
     let mut number = 0;
-    while let Some(&Corner { place: end, .. }) =
+    while let Some(&Corner { place: end, cost, .. }) =
         corners.get(number).filter(|_| passed[start as usize] == 0)
     {
         meter.spend(2)?;
         for direction in 0..8 {
-            let (mut place, mut cost, bit) = (end, cost_at(end).unwrap_or(0), 1 << direction);
+            let (mut place, mut cost, bit) = (end, cost, 1 << direction);
             loop {
-                let before = place.wrapping_sub(offsets[usize::from(direction)]);
-                let Some(earlier) = cost_at(before).filter(|_| passed[before as usize] & bit == 0)
-                else {
-                    break;
-                };
-                if graph
-                    .price_of(before, direction)
-                    .is_none_or(|price| earlier.checked_add(price.into()) != Some(cost))
+                place = place.wrapping_sub(offsets[usize::from(direction)]);
+                if open
+                    .get(place as usize)
+                    .is_none_or(|open| open & !passed[place as usize] & bit == 0)
                 {
                     break;
                 }
-                if passed[before as usize] == 0 {
-                    meter.make_room(&mut corners, 1)?;
-                    corners.push(Corner { place: before, next: Some(number as u32), direction });
+                let Some(earlier) = cost.checked_sub(price_of(place, direction).into()) else {
+                    break;
+                };
+                if !labels.has_cost(place, earlier) {
+                    break;
                 }
-                passed[before as usize] |= bit;
-                (place, cost) = (before, earlier);
+                cost = earlier;
+                if passed[place as usize] == 0 {
+                    meter.make_room(&mut corners, 1)?;
+                    corners.push(Corner { place, cost, next: Some(number as u32), direction });
+                }
+                passed[place as usize] |= bit;
             }
         }
         number += 1;
     }
     let (mut moves, mut corner) =
         (Vec::new(), corners.iter().rfind(|corner| corner.place == start));
-    while let Some(&Corner { mut place, next: Some(next), direction }) = corner {
+    while let Some(&Corner { mut place, next: Some(next), direction, .. }) = corner {
         while place != corners[next as usize].place {
             meter.make_room(&mut moves, 1)?;
             moves.push(DIRECTIONS[usize::from(direction)]);

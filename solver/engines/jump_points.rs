@@ -9,7 +9,8 @@ use super::decision::{Decision, Found};
 use super::grid_a_star::NO_MOVE;
 use crate::solver::model::{Cell, CornerRule, DIRECTIONS, Features, Maze, Move};
 use crate::solver::search::{
-    Arrays, BestFirst, Divisor, MOST_NODES, Meter, Next, Octile, Scratch, SolveError, UniformPrices,
+    Arrays, BestFirst, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Octile, Scratch,
+    SolveError, UniformPrices,
 };
 
 pub(super) const HANDLES: Features = Features::of(&[Features::CORNER_RULE, Features::PRICES]);
@@ -28,17 +29,42 @@ pub(super) fn search(
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Decision, SolveError> {
+    run::<false>(maze, with_route, &|_, _, _| Ok(None), scratch, meter)
+}
+
+/// Is given the least cost and the labels.
+type Reader<'a> =
+    dyn Fn(u64, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>, SolveError> + 'a;
+
+/// Gives `read` the cost of every cell that may lie on a cheapest route, if there is one. For that, ribs
+/// label the cells that they pass (Sturtevant and Rabin, 2016).
+pub(super) fn label_cheapest(
+    maze: &Maze,
+    read: &Reader,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
+    run::<true>(maze, false, read, scratch, meter)
+}
+
+fn run<const LABELS_ALL: bool>(
+    maze: &Maze,
+    with_route: bool,
+    read: &Reader,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision, SolveError> {
     let (Some(uniform), &[goal]) = (UniformPrices::of(maze.map()), maze.goals()) else {
         return Ok(Decision::Declined);
     };
     let explore = match (uniform.has_diagonals, maze.corner_rule()) {
-        (false, _) => explore::<FOUR>,
-        (true, CornerRule::AvoidFixedWalls) => explore::<AVOIDING>,
-        (true, CornerRule::Cut | CornerRule::NoSqueeze) => explore::<BRUSHING>,
+        (false, _) => explore::<FOUR, LABELS_ALL>,
+        (true, CornerRule::AvoidFixedWalls) => explore::<AVOIDING, LABELS_ALL>,
+        (true, CornerRule::Cut | CornerRule::NoSqueeze) => explore::<BRUSHING, LABELS_ALL>,
     };
     // It declines for want of memory, since the general search needs less where few cells matter.
     meter
-        .within(u64::MAX, |meter| explore(maze, goal, with_route, scratch.arrays(), meter))
+        .within(u64::MAX, |meter| explore(maze, goal, (with_route, read), scratch.arrays(), meter))
         .map(Decision::from)
 }
 
@@ -67,16 +93,17 @@ fn forced<const KIND: u8>(step: Move, before: u8, here: u8) -> u8 {
     let (down, right) = step.delta();
     let when = |is_so: bool, turns: u8| if is_so { turns } else { 0 };
     let turns = if is_rib::<KIND>(step) {
-        let beside = |side: i32| {
+        let mut turns = 0;
+        for side in [-1, 1] {
             let (rows, columns) = (right.abs() * side, down.abs() * side);
             let (aside, ahead) = (toward(rows, columns), toward(down + rows, right + columns));
-            match KIND {
+            turns |= match KIND {
                 FOUR => aside & !before,
                 AVOIDING => when(aside & !before != 0, aside | ahead),
                 _ => when(aside & here == 0, ahead),
-            }
-        };
-        beside(-1) | beside(1)
+            };
+        }
+        turns
     } else if KIND == BRUSHING {
         when(here & toward(0, -right) == 0, toward(down, -right))
             | when(here & toward(-down, 0) == 0, toward(-down, right))
@@ -106,13 +133,15 @@ fn corridor(step: Move) -> u8 {
 }
 
 /// How many `step`s, which the cell at `place` allows, lead along a rib to the next cell to queue.
-/// They are at most `limit`, or in a corridor, at most `to_goal`. `None` at a dead end.
+/// They are at most `limit`, or in a corridor, at most `to_goal`. `None` at a dead end, or at a cell that
+/// it may not `pass`.
 #[inline(always)]
 fn jump<const KIND: u8>(
     open: &[u8],
     place: u32,
     (step, offset): (Move, u32),
     (limit, to_goal): (u32, u32),
+    mut pass: impl FnMut(u32, u32) -> bool,
 ) -> Option<u32> {
     let (mut place, mut before) = (place, open[place as usize]);
     for steps in 1..limit {
@@ -124,16 +153,20 @@ fn jump<const KIND: u8>(
         {
             return Some(steps);
         }
-        if here & step.direction_bit() == 0 {
+        if !pass(place, steps) || here & step.direction_bit() == 0 {
             return None;
         }
         before = here;
     }
-    let in_corridor = |_: &u32| {
+    for steps in limit..to_goal {
         place = place.wrapping_add(offset);
-        open[place as usize] == corridor(step)
-    };
-    Some(limit + (limit..to_goal).take_while(in_corridor).count() as u32)
+        if open[place as usize] != corridor(step) {
+            return Some(steps);
+        } else if !pass(place, steps) {
+            return None;
+        }
+    }
+    Some(limit.max(to_goal))
 }
 
 /// The steps from `at` to the next multiple of [`SPACING`] or `goal`, and those to `goal` alone.
@@ -147,10 +180,10 @@ fn steps_to_stop(at: u32, is_forward: bool, goal: Option<u32>) -> (u32, u32) {
 }
 
 #[inline(never)]
-fn explore<const KIND: u8>(
+fn explore<const KIND: u8, const LABELS_ALL: bool>(
     maze: &Maze,
     goal: Cell,
-    with_route: bool,
+    (with_route, read): (bool, &Reader),
     Arrays { labels, queue, .. }: &mut Arrays,
     meter: &mut Meter,
 ) -> Result<Option<Found>, SolveError> {
@@ -171,9 +204,12 @@ fn explore<const KIND: u8>(
     queue.reset(left, 8 * dearest, false);
     let mut search = BestFirst::new(labels, queue);
     search.open(start, 0, NO_MOVE, left);
+    let mut least = None;
     let found = search.run(WORK_PER_CELL, meter, #[inline(always)] |search, settled, _| {
         let place = settled.node;
-        if place == end {
+        if LABELS_ALL && place == end {
+            least = Some(settled.cost);
+        } else if place == end || least.is_some_and(|least| settled.estimate > least) {
             return Ok(Next::Stop);
         }
         let (row, here) = (rows_in.divide(place), open[place as usize]);
@@ -199,16 +235,21 @@ fn explore<const KIND: u8>(
             ($($direction:literal)*) => {$(
                 let (step, offset) = (DIRECTIONS[$direction], offsets[$direction]);
                 let (down, right) = step.delta();
+                let pass = |place, steps: u32| {
+                    let cost = settled.cost + prices[$direction] * u64::from(steps);
+                    let labels = &mut search.labels;
+                    !LABELS_ALL || labels.improves(place, cost).then(|| labels.set(place, cost, $direction)).is_some()
+                };
                 if directions & step.direction_bit() != 0
                     && let Some(steps) = match (is_rib::<KIND>(step), down) {
                         (false, _) => Some(1),
                         (true, 0) => {
                             let goal = (row == goal.row).then_some(goal.column);
-                            jump::<KIND>(open, place, (step, offset), steps_to_stop(column, right > 0, goal))
+                            jump::<KIND>(open, place, (step, offset), steps_to_stop(column, right > 0, goal), pass)
                         }
                         (true, _) => {
                             let goal = (column == goal.column).then_some(goal.row);
-                            jump::<KIND>(open, place, (step, offset), steps_to_stop(row, down > 0, goal))
+                            jump::<KIND>(open, place, (step, offset), steps_to_stop(row, down > 0, goal), pass)
                         }
                     }
                 {
@@ -227,6 +268,9 @@ fn explore<const KIND: u8>(
         }
         Ok(Next::Continue)
     })?;
+    if let Some(least) = least {
+        return read(least, &search.labels, meter);
+    }
     let Some(found) = found else { return Ok(None) };
 
     // Back along each jump, as far as a cell whose label accounts for the cost.

@@ -111,6 +111,7 @@ impl MoveSet {
     pub const ALL_NINE: Self = Self::of(&Move::ALL);
 
     /// The set of `moves`. Repeats are harmless.
+    #[inline(always)]
     pub const fn of(moves: &[Move]) -> Self {
         let mut set = Self(0);
         let mut index = 0;
@@ -123,6 +124,7 @@ impl MoveSet {
 
     /// This set and `step`.
     #[must_use]
+    #[inline(always)]
     pub const fn with(self, step: Move) -> Self {
         Self(self.0 | 1 << step as u16)
     }
@@ -156,6 +158,7 @@ impl MoveSet {
     }
 
     /// A bit for each move, in the order of [`Move::ALL`].
+    #[inline(always)]
     pub(crate) const fn bits(self) -> u16 {
         self.0
     }

@@ -40,18 +40,19 @@ pub(crate) fn solve_in(
     let ends = Ends::of(maze, meter)?;
     let found = if ends.contain(maze.first_state()) && maze.walk_from_free_start().may_end() {
         Some(Found::new(0, Vec::new()))
-    } else if maze.goal_keys().is_some() {
-        engines::search(maze, detail != Detail::Cost, scratch, meter)?
-    } else {
+    } else if maze.goal_keys().is_none() {
         None
+    } else if detail == Detail::FewestTurns {
+        engines::straightest(maze, scratch, meter)?
+    } else {
+        engines::search(maze, detail == Detail::Route, scratch, meter)?
     };
     let Found { cost, moves, mut actions } = match (found, detail) {
         (None, _) => return Ok(Outcome::NoRoute(NoRouteReason::Unreachable)),
         (Some(found), Detail::Cost) => {
             return Ok(Outcome::Solved { cost: found.cost, route: None });
         }
-        (Some(found), Detail::Route) => found,
-        (Some(found), Detail::FewestTurns) => engines::straightest(maze, found, scratch, meter)?,
+        (Some(found), _) => found,
     };
     if maze.action_names().len() == 0 {
         actions = Vec::new();

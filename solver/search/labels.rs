@@ -81,6 +81,11 @@ impl<W: AsRef<[u64]> + AsMut<[u64]>> Labels<W> {
         (word >> COST_SHIFT > self.floor).then(|| self.read(word))
     }
 
+    #[inline(always)]
+    pub fn has_cost(&self, node: u32, cost: u64) -> bool {
+        self.words.as_ref()[node as usize] >> COST_SHIFT == self.top - cost
+    }
+
     /// Makes `node` one that no cost improves on.
     #[inline(always)]
     pub fn bar(&mut self, node: u32) {

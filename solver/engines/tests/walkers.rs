@@ -5,7 +5,9 @@ use fastrand::Rng;
 use super::oracle::WalkerSpec;
 use super::*;
 use crate::solver::engines::fewest_turns::{self, turns};
+use crate::solver::engines::walker::dense::DenseSearch;
 use crate::solver::engines::walker::{RelaxedCostLeft, body, dense};
+use crate::solver::search::UniformPrices;
 use crate::solver::{Cell, FieldDirection};
 
 /// Half of them have no moving walls, keys, portals or cycle, as the faster engines want.
@@ -110,16 +112,24 @@ fn budgets_runs_and_turn_costs() {
         let mut overseer = Unlimited;
         let meter = &mut Meter::new(&mut overseer);
         let relaxed = RelaxedCostLeft::new(&maze, scratch, meter).unwrap();
-        let found = dense::search(&maze, true, &relaxed, scratch, meter).unwrap().answer();
-        let Some(found) = found else { continue };
-        let walked = found.map(|found| {
-            let walk = walker.naive_walk(&found.moves, &found.actions);
-            (found.cost, walk.map(|walk| (walk.0, walk.1)))
-        });
-        assert_eq!(walked, best.map(|(cost, _)| (cost, Ok((cost, true)))), "{walker:?}");
-        let has_toll = relaxed.with_best_toll(&maze, 1, scratch, meter).unwrap().is_some();
+        let Some(search) = DenseSearch::new(&maze, meter).unwrap() else { continue };
+        let with_toll =
+            relaxed.with_best_toll(&maze, 1 + seed as usize % 4, scratch, meter).unwrap();
+        for cost_left in [&relaxed].into_iter().chain(&with_toll) {
+            let found = search.find(true, cost_left, scratch.arrays(), meter).unwrap();
+            let walked = found.map(|found| {
+                let walk = walker.naive_walk(&found.moves, &found.actions);
+                (found.cost, walk.map(|walk| (walk.0, walk.1)))
+            });
+            assert_eq!(walked, best.map(|(cost, _)| (cost, Ok((cost, true)))), "{walker:?}");
+        }
+        assert_eq!(
+            Solver::new().solve(&maze).unwrap().cost(),
+            best.map(|best| best.0),
+            "{walker:?}"
+        );
         solved[kind as usize][usize::from(best.is_some())] += 1;
-        tolled[usize::from(best.is_some())] += usize::from(has_toll);
+        tolled[usize::from(best.is_some())] += usize::from(with_toll.is_some());
     }
     assert!(
         solved.as_flattened().iter().chain(&tolled).all(|&count| count >= 5),
@@ -131,22 +141,30 @@ fn budgets_runs_and_turn_costs() {
 #[test]
 fn straight_lines_have_as_few_turns_as_the_general_search_finds() {
     let (mut saved, mut overseer, scratch) = (0, Unlimited, &mut Scratch::new());
-    for seed in 0..150 {
+    let mut by_jump_points = 0;
+    for seed in 0..900 {
         let (costs, rng) =
-            ([Costs::Equal, Costs::Varied][seed as usize % 2], &mut Rng::with_seed(seed));
-        let mut spec = Recipe { rows: 10..=40, columns: 10..=40, costs, groups: 0..=0 }.spec(seed);
+            (if seed % 8 == 0 { Costs::Varied } else { Costs::Equal }, &mut Rng::with_seed(seed));
+        let sides = if seed % 4 == 1 { 2..=3 } else { 10..=40 };
+        let mut spec = Recipe { rows: sides, columns: 10..=80, costs, groups: 0..=0 }.spec(seed);
+        spec.goals.truncate(if seed % 4 == 0 { 3 } else { 1 });
         spec.cycle = vec![[MoveSet::STRAIGHT, MoveSet::ALL_NINE][rng.usize(..2)].iter().collect()];
         spec.add_weights(rng);
         let (map, trip) = spec.builder().split().unwrap();
         let maze = trip
-            .on(if rng.bool() { Solver::new().prepare(&map).unwrap() } else { map })
+            .on(if seed % 5 == 0 { Solver::new().prepare(&map).unwrap() } else { map })
             .build()
             .unwrap();
         let found = |solver: Solver| {
             let outcome = solver.solve(&maze).unwrap();
             Some(Found::new(outcome.cost()?, outcome.route()?.moves().to_vec()))
         };
-        let Some(any) = found(Solver::new().include_route(true)) else { continue };
+        let Some(any) = found(Solver::new().include_route(true)) else {
+            assert_eq!(found(Solver::new().fewest_turns(true)), None);
+            continue;
+        };
+        by_jump_points +=
+            u32::from(maze.goals().len() == 1 && UniformPrices::of(maze.map()).is_some());
         let expected =
             fewest_turns::by_general_search(&maze, &any, scratch, &mut Meter::new(&mut overseer));
         let [straightest, expected] =
@@ -158,7 +176,10 @@ fn straight_lines_have_as_few_turns_as_the_general_search_finds() {
         );
         saved += turns(&any.moves) - turns(&straightest.moves);
     }
-    assert!(saved > 50, "only {saved} turns were saved");
+    assert!(
+        saved > 50 && by_jump_points > 200,
+        "{saved} turns saved, {by_jump_points} by jump points"
+    );
 }
 
 #[test]
