@@ -140,10 +140,17 @@ impl WalkerSpec {
                 vec![turning(&[0], adds(1), 0), turning(&[90, -90], anew, 0)]
             }
             _ => {
-                let turns: [&[i32]; 3] = [&[0], &[45, -45, 90, -90], &[135, -135, 180]];
-                turns
-                    .map(|turns| turning(turns, Effects::default(), pick(rng, &[0, 0, 1, 5, 900])))
-                    .into()
+                self.variables.clear();
+                self.spec.cycle[0].retain(|&step| step != Move::Stay);
+                // A turn is worth about a short detour.
+                let cost = self.spec.costs.iter().copied().max().unwrap_or(1).max(1) as u32;
+                let extra = rng.u32(1..7) * cost * self.spec.weights[0].clamp(1, 1000);
+                let turns: [(&[i32], u32); 3] = [
+                    (&[0], 0),
+                    (&[45, -45, 90, -90], extra),
+                    (&[135, -135, 180], extra + rng.u32(..2)),
+                ];
+                turns.map(|(turns, extra)| turning(turns, Effects::default(), extra)).into()
             }
         };
     }

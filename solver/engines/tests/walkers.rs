@@ -102,7 +102,7 @@ fn routes_and_their_turns() {
 #[test]
 fn budgets_runs_and_turn_costs() {
     let (mut solved, mut tolled, scratch) = ([[0; 2]; 3], [0; 2], &mut Scratch::new());
-    for seed in 0..1200 {
+    for seed in 0..1800 {
         let (mut walker, kind) = (seeded(2 + seed / 2 * 4 + seed % 2, 1..=11), seed % 3);
         walker.make_typical(kind, &mut Rng::with_seed(seed));
         let (maze, best) = (walker.builder().build().unwrap(), walker.naive_best());
