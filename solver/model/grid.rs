@@ -15,6 +15,7 @@ pub struct Cell {
 
 impl Cell {
     /// The cell at `row`, `column`.
+    #[inline]
     pub const fn new(row: u32, column: u32) -> Self {
         Self { row, column }
     }
@@ -54,6 +55,7 @@ pub struct Area {
 
 impl Area {
     /// The rectangle of `rows` by `columns` cells whose first cell is at `top`, `left`.
+    #[inline]
     pub const fn new(top: u32, left: u32, rows: u32, columns: u32) -> Self {
         Self { top, left, rows, columns }
     }

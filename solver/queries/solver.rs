@@ -19,7 +19,7 @@ use crate::solver::search::{Meter, Overseer, Scratch, SolveError};
 pub struct Solver {
     include_route: bool,
     fewest_turns: bool,
-    time_limit: Duration,
+    time_limit: Option<Duration>,
     memory_limit: usize,
     cancelled: Option<Arc<AtomicBool>>,
 }
@@ -33,11 +33,10 @@ impl Default for Solver {
 impl Solver {
     /// A solver that finds costs only, in at most 30 seconds and 1 GiB a maze.
     pub const fn new() -> Self {
-        let time_limit = Duration::from_secs(30);
         Self {
             include_route: false,
             fewest_turns: false,
-            time_limit,
+            time_limit: None,
             memory_limit: 1 << 30,
             cancelled: None,
         }
@@ -58,7 +57,7 @@ impl Solver {
 
     /// How long one search may take. `Duration::MAX` lifts the limit.
     pub fn time_limit(mut self, time_limit: Duration) -> Self {
-        self.time_limit = time_limit;
+        self.time_limit = Some(time_limit);
         self
     }
 
@@ -186,9 +185,10 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// The limits of time and memory apply as to one search.
+    /// The limit of memory applies as to one search, and so does one of time if it has been set.
     pub fn prepare(&self, map: &Map) -> Result<Map, SolveError> {
-        prepare(map, &mut Meter::new(&mut self.watchdog()))
+        let time_limit = self.time_limit.unwrap_or(Duration::MAX);
+        prepare(map, &mut Meter::new(&mut Watchdog { time_limit, ..self.watchdog() }))
     }
 
     fn detail(&self) -> Detail {
@@ -196,12 +196,17 @@ impl Solver {
     }
 
     fn watchdog(&self) -> Watchdog<'_> {
-        Watchdog { solver: self, began: None }
+        Watchdog {
+            solver: self,
+            time_limit: self.time_limit.unwrap_or(Duration::from_secs(30)),
+            began: None,
+        }
     }
 }
 
 struct Watchdog<'a> {
     solver: &'a Solver,
+    time_limit: Duration,
     /// Set at the first check-in, since a small maze takes less time than reading the clock.
     began: Option<Instant>,
 }
@@ -211,7 +216,7 @@ impl Overseer for Watchdog<'_> {
         if self.solver.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(SolveError::Cancelled);
         }
-        if self.began.get_or_insert_with(Instant::now).elapsed() >= self.solver.time_limit {
+        if self.began.get_or_insert_with(Instant::now).elapsed() >= self.time_limit {
             return Err(SolveError::OutOfTime);
         }
         Ok(())

@@ -94,6 +94,11 @@ impl<W: AsRef<[u64]> + AsMut<[u64]>> Labels<W> {
         *word = (self.top.saturating_sub(cost) << COST_SHIFT | u64::from(note)).max(*word);
     }
 
+    #[inline(always)]
+    pub fn has_cost(&self, node: u32, cost: u64) -> bool {
+        self.words.as_ref()[node as usize] >> COST_SHIFT == self.top - cost
+    }
+
     /// Makes `node` one that no cost improves on.
     #[inline(always)]
     pub fn bar(&mut self, node: u32) {
