@@ -62,6 +62,12 @@ impl<'a> AltToCell<'a> {
         Self { goal, octile: Octile::of(map), landmarks }
     }
 
+    /// For some cells alone, whose places are those among these `heights`.
+    #[inline(always)]
+    pub fn among(self, heights: &'a [Heights]) -> Self {
+        Self { landmarks: self.landmarks.map(|(_, bound)| (heights, bound)), ..self }
+    }
+
     /// `place` is that of `cell`, row by row.
     #[inline(always)]
     pub fn at(&self, place: u32, Cell { row, column }: Cell) -> u64 {

@@ -6,8 +6,8 @@
 //! move, as on open ground, and its whole parallelogram is free of walls and corners. It is enough
 //! to look along a spine of one kind of move, with ribs of the other that never grow longer.
 
-use super::legs::Legs;
 use super::numbering::Numbering;
+use super::via::Legs;
 use crate::solver::model::{Cell, CornerRule, Map, Move};
 use crate::solver::search::{Meter, SolveError, UniformPrices};
 

@@ -1,5 +1,6 @@
 //! A weighted graph that can be changed, from which a hierarchy is built.
 
+use super::via::Via;
 use crate::solver::search::{Meter, SolveError};
 
 #[derive(Clone, Copy)]
@@ -7,7 +8,7 @@ pub(super) struct Link {
     pub weight: u64,
     /// The node at its other end.
     pub to: u32,
-    /// The node by which a shortcut goes, or else [`Legs`](super::Legs).
+    /// A packed [`Via`].
     pub via: u32,
 }
 
@@ -103,8 +104,13 @@ impl Graph {
             }
         }
         for &(from, link) in shortcuts {
-            self.add(0, from, link, meter)?;
-            self.add(last, link.to, Link { to: from, ..link }, meter)?;
+            let half = |side: &Links, to| {
+                let half = side[node as usize].iter().find(|half| half.to == to);
+                Via::unpack(half.map_or(node, |half| half.via))
+            };
+            let via = Via::through(node, half(self.inward(), from), half(self.outward(), link.to));
+            self.add(0, from, Link { via: via.pack(), ..link }, meter)?;
+            self.add(last, link.to, Link { to: from, via: via.reversed().pack(), ..link }, meter)?;
         }
         Ok(())
     }

@@ -8,8 +8,9 @@ use super::contraction::contract;
 use super::corners::Sight;
 use super::graph::{Graph, Link};
 use super::hub_labels::{HubLabels, hub_labels};
-use super::legs::Legs;
+use super::landmarks::{Heights, Landmarks};
 use super::network::{Network, Nodes, Scale};
+use super::via::Via;
 use crate::solver::model::{Cell, Map};
 use crate::solver::search::{Meter, SolveError};
 
@@ -28,11 +29,12 @@ pub(in crate::solver) struct Hierarchy {
     numbers: Vec<u32>,
     /// By number, the cell of each corner. Empty where the nodes are cells.
     corner_cells: Vec<Cell>,
+    /// Their heights, if the map has landmarks. Among those of all cells they would lie far apart.
+    pub corner_heights: Vec<Heights>,
     /// For ways that leave a node and, unless those are the same, for ways that enter it.
     sides: Vec<Side>,
 }
 
-/// Each arc goes by the legs that lead from its owner, whichever way it is walked.
 pub(in crate::solver) struct Side {
     /// Upward or, from a hub, within the core.
     pub arcs: Arcs,
@@ -44,6 +46,7 @@ impl Hierarchy {
     /// `None` where it would take more than `room` bytes, or too much work.
     pub(super) fn of(
         map: &Map,
+        landmarks: Option<&Landmarks>,
         room: usize,
         meter: &mut Meter,
     ) -> Result<Option<Self>, SolveError> {
@@ -57,13 +60,19 @@ impl Hierarchy {
         if is_short_of_memory {
             return Err(SolveError::SearchTooLarge);
         }
-        let built = built.flatten().filter(|built| built.bytes() <= room);
+        let mut built = built.flatten();
+        if let (Some(built), Some(Landmarks { heights, .. })) = (&mut built, landmarks) {
+            built.corner_heights =
+                built.corner_cells.iter().map(|&cell| heights[map.index(cell)]).collect();
+        }
+        built.take_if(|built| built.bytes() > room);
         meter.reserve(built.as_ref().map_or(0, Self::bytes))?;
         Ok(built)
     }
 
     fn build(map: &Map, room: usize, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
-        let most_arcs = room / Arcs::BYTES_PER_ARC;
+        // The rest is for what each node takes.
+        let most_arcs = room * 7 / 8 / Arcs::BYTES_PER_ARC;
         let Some(Network { nodes, cells, mut graph, scale }) = Network::of(map, most_arcs, meter)?
         else {
             return Ok(None);
@@ -94,6 +103,7 @@ impl Hierarchy {
                     heaviest,
                     numbers: Vec::new(),
                     corner_cells: Vec::new(),
+                    corner_heights: Vec::new(),
                     sides: Vec::new(),
                 };
                 return Ok(own.fill(&cells, graph, (&core, labels), meter)?.then_some(own));
@@ -127,7 +137,9 @@ impl Hierarchy {
                 let mut own = std::mem::take(&mut links[node as usize]);
                 for Link { to, via, .. } in &mut own {
                     *to = numbers[*to as usize];
-                    *via = Legs::from_via(*via).map_or_else(|| numbers[*via as usize], |_| *via);
+                    if let Via::Node(node) = Via::unpack(*via) {
+                        *via = numbers[node as usize];
+                    }
                 }
                 own.sort_unstable_by_key(|link| link.to);
                 meter.spend(1 + own.len())?;
@@ -155,6 +167,7 @@ impl Hierarchy {
         nodes
             + size_of_val(&self.numbers[..])
             + size_of_val(&self.corner_cells[..])
+            + size_of_val(&self.corner_heights[..])
             + sides.sum::<usize>()
     }
 

@@ -13,16 +13,16 @@ mod hierarchy;
 mod hub_labels;
 mod hub_order;
 mod landmarks;
-mod legs;
 mod network;
 mod numbering;
+mod via;
 
 use self::components::Components;
 pub(super) use self::corners::Sight;
 pub(super) use self::hierarchy::Hierarchy;
 pub(super) use self::landmarks::{Heights, LandmarkBound, Landmarks};
-pub(super) use self::legs::Legs;
 pub(super) use self::network::Nodes;
+pub(super) use self::via::{Legs, Via};
 use crate::solver::model::{Attachment, Cell, Features, Map, Maze};
 use crate::solver::search::{Meter, SolveError};
 
@@ -62,7 +62,11 @@ pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
         landmarks.as_ref().map_or(Ok(false), |all| all.are_sharp(map, meter))?;
     room -= landmarks.as_ref().map_or(0, Landmarks::bytes);
     let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
-    let hierarchy = if is_steady && !has_keys { Hierarchy::of(map, room, meter)? } else { None };
+    let hierarchy = if is_steady && !has_keys {
+        Hierarchy::of(map, landmarks.as_ref(), room, meter)?
+    } else {
+        None
+    };
     Ok(map.with_attachment(Prepared { components, hierarchy, landmarks, has_sharp_landmarks }))
 }
 

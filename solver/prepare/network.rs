@@ -5,9 +5,9 @@
 
 use super::corners::Corners;
 use super::graph::{Graph, Link};
-use super::legs::Legs;
 use super::numbering::Numbering;
-use crate::solver::model::{Cell, Map, Move};
+use super::via::{Legs, Steps, Via};
+use crate::solver::model::{Cell, Map};
 use crate::solver::search::{CellGraph, Meter, SolveError, Successor, UniformPrices};
 
 pub(in crate::solver) enum Nodes {
@@ -82,14 +82,9 @@ impl Network {
                     (graph.outward()[to as usize].len() + graph.outward()[from as usize].len())
                         / 16,
                 )?;
-                let legs = corners.legs(cell, cells[to as usize]);
-                graph.add(0, from, Link { weight, to, via: legs.to_via() }, meter)?;
-                graph.add(
-                    0,
-                    to,
-                    Link { weight, to: from, via: legs.reversed().to_via() },
-                    meter,
-                )?;
+                let legs = Via::Legs(corners.legs(cell, cells[to as usize]));
+                graph.add(0, from, Link { weight, to, via: legs.pack() }, meter)?;
+                graph.add(0, to, Link { weight, to: from, via: legs.reversed().pack() }, meter)?;
             }
             if graph.is_full() {
                 return Ok(None);
@@ -135,13 +130,13 @@ impl Network {
                 let way_back = scale.toll_at(map, cell);
                 let is_free = price == 0 || (scale.toll != 0 && way_back == 0);
                 let weight = (u64::from(price) << free_bits) + way_back + u64::from(is_free);
-                let legs = Legs([(Successor::step(direction), 1), (Move::Up, 0)]);
-                graph.add(0, from, Link { weight, to, via: legs.to_via() }, meter)?;
+                let legs = Via::Steps(Steps::of([Successor::step(direction)].into_iter()));
+                graph.add(0, from, Link { weight, to, via: legs.pack() }, meter)?;
                 if !graph.is_undirected() {
                     graph.add(
                         1,
                         to,
-                        Link { weight, to: from, via: legs.reversed().to_via() },
+                        Link { weight, to: from, via: legs.reversed().pack() },
                         meter,
                     )?;
                 }

@@ -24,9 +24,9 @@ pub(super) fn slot(node: u32, is_backward: bool) -> u32 {
 pub(super) type Bounds<'a> = Option<[AltToCell<'a>; 2]>;
 
 #[inline(always)]
-fn bound(hierarchy: &Hierarchy, map: &Map, bounds: &Bounds, slot: u32) -> u64 {
+fn bound(hierarchy: &Hierarchy, bounds: &Bounds, slot: u32) -> u64 {
     let (Some(bounds), Some(cell)) = (bounds, hierarchy.corner_cell(slot >> 1)) else { return 0 };
-    bounds[slot as usize % 2].at(map.index(cell) as u32, cell)
+    bounds[slot as usize % 2].at(slot >> 1, cell)
 }
 
 pub(super) struct Climb<'a> {
@@ -91,7 +91,7 @@ impl<'a> Climb<'a> {
                 weight,
                 BY_ARC,
                 #[inline(always)]
-                || bound(self.hierarchy, self.map, bounds, slot),
+                || bound(self.hierarchy, bounds, slot),
             ) && let Some(parent) = self.parents.get_mut(slot as usize)
             {
                 *parent = node;
@@ -102,7 +102,7 @@ impl<'a> Climb<'a> {
 
     #[inline(always)]
     pub fn run(&mut self, bounds: &Bounds, meter: &mut Meter) -> Result<(), SolveError> {
-        let Self { hierarchy, map, search, parents, expanded, to_beat, meeting } = self;
+        let Self { hierarchy, search, parents, expanded, to_beat, meeting, .. } = self;
         let stop = search.run(
             4,
             meter,
@@ -139,7 +139,7 @@ impl<'a> Climb<'a> {
                             here.cost + weight,
                             BY_ARC,
                             #[inline(always)]
-                            || bound(hierarchy, map, bounds, slot),
+                            || bound(hierarchy, bounds, slot),
                         )
                         && let Some(parent) = parents.get_mut(slot as usize)
                     {

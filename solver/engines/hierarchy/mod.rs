@@ -80,8 +80,8 @@ fn cross(
         if let &[goal] = maze.goals() {
             // Each end may see hundreds of corners, of which few lie toward the other.
             let prepared = Prepared::of(maze.map());
-            bounds =
-                Some([AltToCell::new(map, prepared, goal), AltToCell::new(map, prepared, start)]);
+            let toward = |end| AltToCell::new(map, prepared, end).among(&hierarchy.corner_heights);
+            bounds = Some([toward(goal), toward(start)]);
         }
     }
     if must_climb {

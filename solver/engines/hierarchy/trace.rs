@@ -2,7 +2,7 @@
 
 use super::climb::{Climb, slot};
 use crate::solver::model::{Cell, Move};
-use crate::solver::prepare::{Hierarchy, Legs, Nodes};
+use crate::solver::prepare::{Hierarchy, Legs, Nodes, Via};
 use crate::solver::search::{Meter, SolveError};
 
 const SHORT_LEG: usize = 32;
@@ -108,12 +108,21 @@ impl<'a> Trace<'a> {
             meter.spend(1)?;
             let found = self.hierarchy.side(is_backward).arcs.find(owner, other);
             let (_, via) = found.ok_or(SolveError::FailedReplay)?;
-            match Legs::from_via(via) {
-                Some(legs) => {
+            match Via::unpack(via) {
+                Via::Legs(legs) => {
                     self.add_legs(if is_backward { legs.reversed() } else { legs }, meter)?
                 }
-                // Both halves of a shortcut are arcs of the node by which it goes.
-                None => {
+                Via::Steps(steps) => {
+                    let ((moves, count), first) = (steps.padded(), self.moves.len());
+                    meter.make_room(&mut self.moves, moves.len())?;
+                    self.moves.extend_from_slice(&moves);
+                    self.moves.truncate(first + count);
+                    if is_backward {
+                        self.moves[first..].reverse();
+                        self.moves[first..].iter_mut().for_each(|step| *step = step.opposite());
+                    }
+                }
+                Via::Node(via) => {
                     let (from, to) = if is_backward { (other, owner) } else { (owner, other) };
                     arcs.push(Arc { owner: via, other: to, is_backward: false });
                     arcs.push(Arc { owner: via, other: from, is_backward: true });
