@@ -1,8 +1,11 @@
-//! Cost matrices of mazes in which nothing changes with time but the move cycle.
+//! Cost matrices of mazes in which nothing changes with time but the move cycle: from the hierarchy of
+//! a prepared map, or else by a search from each source that stops at its last target.
 
-use super::hierarchy;
+use std::cmp::Reverse;
+
 use super::walker::body;
-use crate::solver::model::{Features, FieldDirection, MatrixQuery};
+use super::{hierarchy, sweep};
+use crate::solver::model::{Area, Cell, Features, FieldDirection, MatrixQuery, Maze};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{CellGraph, Meter, Next, Observer, Scratch, SolveError, UNREACHED};
 
@@ -13,50 +16,113 @@ pub(crate) fn matrix(
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<bool, SolveError> {
-    let MatrixQuery { maze, sources, targets } = query;
+    let (MatrixQuery { maze, sources, targets }, map) = (query, query.map());
     if body::is_alone(maze) && maze.features().are_within(body::HANDLES) {
         let query = MatrixQuery { maze: body::without_body(maze, meter)?, ..query.clone() };
         return matrix(&query, costs, scratch, meter);
     }
-    if !maze.features().are_within(Features::STILL) || !CellGraph::follows_cycle(maze.map()) {
+    if !maze.features().are_within(Features::STILL) || !CellGraph::follows_cycle(map) {
         return Ok(false);
     }
-    if let Some((prepared, _)) = Prepared::hierarchy(maze.map())
-        && maze.map().has_own_attachment()
+    if let Some((prepared, _)) = Prepared::hierarchy(map)
+        && map.has_own_attachment()
         && !maze.has_moving_walls()
     {
         return hierarchy::matrix(prepared, query, costs, scratch.arrays(), meter).map(|()| true);
     }
-    let (map, tick) = (maze.map(), maze.start_tick().into());
-    let graph = &CellGraph::of_area(maze, map.grid(), FieldDirection::FromStart, meter)?;
-    let mut labels = meter.filled(UNREACHED, graph.node_count())?;
-    let is_wanted = meter.filled(false, map.cell_count())?;
-    let mut wanted = Targets { graph, is_wanted, lacking: 0 };
-    let is_free = |cell| maze.cost(cell).is_some() && !maze.is_covered(cell, tick);
-    for (&source, row) in sources.iter().zip(costs.chunks_mut(targets.len())) {
-        if !is_free(source) {
-            continue;
-        }
-        meter.spend(labels.len() / 16 + targets.len())?;
-        labels.fill(UNREACHED);
-        for &target in targets.iter().filter(|&&target| is_free(target)) {
-            let was_wanted = std::mem::replace(&mut wanted.is_wanted[map.index(target)], true);
-            wanted.lacking += usize::from(!was_wanted);
-        }
-        let memory = (&mut labels[..], &mut scratch.arrays().queue);
-        let sources = &[graph.node(source, tick)];
-        meter.scoped(|meter| graph.find_costs(sources, &mut wanted, memory, meter))?;
-        for (&target, entry) in targets.iter().zip(row) {
-            *entry = graph.nodes(target).map(|node| labels[node as usize]).fold(*entry, u64::min);
+
+    let free = |cells: &[Cell]| {
+        let is_free =
+            |cell| maze.cost(cell).is_some() && !maze.is_covered(cell, maze.start_tick().into());
+        (0..cells.len()).filter(|&number| is_free(cells[number])).collect::<Vec<_>>()
+    };
+    let (mut rows, mut columns, width) = (free(sources), free(targets), targets.len());
+    // Where one entry gives its mirror image, the outermost go first, and the searches shrink.
+    let toll = map.toll_of_way_back().filter(|_| sources == targets).map(u64::from);
+    if let (Some(_), Some(all)) = (toll, Area::around(sources)) {
+        let middle = Cell::new(all.top + all.rows / 2, all.left + all.columns / 2);
+        let gap = |cell: Cell| cell.row.abs_diff(middle.row) + cell.column.abs_diff(middle.column);
+        rows.sort_by_key(|&row| Reverse(gap(sources[row])));
+        columns.clone_from(&rows);
+    }
+    let mut search = Search { maze: maze.clone(), may_sweep: true, dijkstra: None };
+    for (done, &row) in rows.iter().enumerate() {
+        let columns = &columns[if toll.is_some() { done } else { 0 }..];
+        let wanted: Vec<Cell> = columns.iter().map(|&column| targets[column]).collect();
+        meter.spend(wanted.len())?;
+        let found = search.costs(maze, sources[row], &wanted, scratch, meter)?;
+        for ((&column, target), cost) in columns.iter().zip(wanted).zip(found) {
+            costs[row * width + column] = cost;
+            if let Some(toll) = toll.filter(|_| cost != UNREACHED) {
+                let paid = |cell| toll * u64::from(maze.cost(cell).unwrap_or(0));
+                costs[column * width + row] = cost + paid(sources[row]) - paid(target);
+            }
         }
     }
     Ok(true)
 }
 
+struct Search<'a> {
+    /// With the latest source as its start.
+    maze: Maze,
+    /// Once the sweeps have declined, they are likely to again.
+    may_sweep: bool,
+    dijkstra: Option<(CellGraph<'a>, Vec<u64>, Vec<bool>)>,
+}
+
+impl<'a> Search<'a> {
+    fn costs(
+        &mut self,
+        maze: &'a Maze,
+        source: Cell,
+        targets: &[Cell],
+        scratch: &mut Scratch,
+        meter: &mut Meter,
+    ) -> Result<Vec<u64>, SolveError> {
+        self.maze.set_start(source);
+        if self.may_sweep && maze.features().are_within(sweep::HANDLES) && sweep::fits_shape(maze) {
+            let sweep = |meter: &mut Meter| {
+                let blocks = sweep::from_start(&self.maze, targets, meter)?;
+                Ok(blocks.map(|all| targets.iter().map(|&cell| all.least_cost(cell)).collect()))
+            };
+            match meter.within(u64::MAX, sweep)?.flatten() {
+                Some(costs) => return Ok(costs),
+                None => self.may_sweep = false,
+            }
+        }
+        let (graph, costs, is_wanted) = match &mut self.dijkstra {
+            Some(arrays) => arrays,
+            none => {
+                let graph =
+                    CellGraph::of_area(maze, maze.map().grid(), FieldDirection::FromStart, meter)?;
+                let costs = meter.filled(UNREACHED, graph.node_count())?;
+                none.insert((graph, costs, meter.filled(false, maze.map().cell_count())?))
+            }
+        };
+        let place = |&cell: &Cell| maze.map().index(cell);
+        let lacking = targets
+            .iter()
+            .filter(|&cell| !std::mem::replace(&mut is_wanted[place(cell)], true))
+            .count();
+        let (wanted, queue) =
+            (&mut Targets { graph, is_wanted, lacking }, &mut scratch.arrays().queue);
+        let sources = &[graph.node(source, maze.start_tick().into())];
+        meter.scoped(|meter| graph.find_costs(sources, wanted, (costs, queue), meter))?;
+        let cost = |&cell: &Cell| {
+            graph.nodes(cell).map(|node| costs[node as usize]).fold(UNREACHED, u64::min)
+        };
+        let found = targets.iter().map(cost).collect();
+        targets.iter().for_each(|cell| is_wanted[place(cell)] = false);
+        meter.spend(costs.len() / 16)?;
+        costs.fill(UNREACHED);
+        Ok(found)
+    }
+}
+
 /// Stops a search at the last of its targets.
 struct Targets<'a> {
     graph: &'a CellGraph<'a>,
-    is_wanted: Vec<bool>,
+    is_wanted: &'a mut [bool],
     lacking: usize,
 }
 

@@ -205,13 +205,13 @@ impl Corners {
     #[inline]
     pub fn is_in_sight(&self, map: &Map, mut from: Cell, to: Cell) -> bool {
         let (open, Legs([(spine, along), (rib, run)])) = (map.open_moves(), self.legs(from, to));
-        for _ in 0..along {
-            if !allows(open[map.index(from)], spine) {
-                return false;
-            }
-            from = from.after(spine);
-        }
-        self.run(from, rib, run) == run
+        // The rib goes first, since it takes no walk.
+        self.run(to, rib.opposite(), run) == run
+            && (0..along).all(|_| {
+                let place = map.index(from);
+                from = from.after(spine);
+                allows(open[place], spine)
+            })
     }
 }
 

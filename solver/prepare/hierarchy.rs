@@ -86,7 +86,7 @@ impl Hierarchy {
             .iter()
             .map(heaviest_link)
             .fold(1 + ends + scale.most_toll(map), u64::saturating_add);
-        if heaviest >= 1 << 56 {
+        if heaviest >= 1 << 52 {
             return Ok(None);
         }
         meter.reserve(cells.len() * size_of::<u32>())?;

@@ -76,8 +76,9 @@ fn by_sweeps(
         && query.max_cost >= across
         && maze.features().are_within(sweep::HANDLES)
         && sweep::fits_shape(maze);
-    let sweep =
-        |meter: &mut Meter| sweep::from_start(maze, meter)?.map(|all| all.costs(meter)).transpose();
+    let sweep = |meter: &mut Meter| {
+        sweep::from_start(maze, &[], meter)?.map(|all| all.costs(meter)).transpose()
+    };
     let Some(mut costs) = (if is_suited { meter.within(u64::MAX, sweep)?.flatten() } else { None })
     else {
         return Ok(None);

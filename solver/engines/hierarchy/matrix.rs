@@ -7,10 +7,17 @@ use crate::solver::model::{Cell, Map, MatrixQuery};
 use crate::solver::prepare::{Hierarchy, Nodes, Sight};
 use crate::solver::search::{Arrays, Meter, SolveError, UNREACHED};
 
-/// More than any way weighs, and safe to add to one.
-const FAR: u64 = 1 << 62;
+/// Weights are whole numbers below 2⁵³, so they are exact as floats, whose least every CPU's vectors can find.
+type Weight = f64;
+const FAR: Weight = Weight::INFINITY;
+
+#[inline(always)]
+fn lighter(one: Weight, other: Weight) -> Weight {
+    if one < other { one } else { other }
+}
+
 /// A node that one target in so many reaches has a weight for each, which vectors go through faster.
-const SPARSEST_ROW: usize = 8;
+const SPARSEST_ROW: usize = 12;
 /// The targets whose buckets are held at once, so that a row of them stays in the cache.
 const BATCH: usize = 2048;
 
@@ -39,7 +46,11 @@ pub(in crate::solver::engines) fn matrix(
                 )?;
                 let toll = scale.toll_at(map, source);
                 for ((cost, &weight), &target) in row[first..].iter_mut().zip(&weights).zip(batch) {
-                    *cost = if weight < FAR { scale.cost(weight, toll) } else { UNREACHED };
+                    *cost = if weight < FAR {
+                        scale.cost(weight as i64 as u64, toll)
+                    } else {
+                        UNREACHED
+                    };
                     if sight.may_hold(target)
                         && let Nodes::Corners(corners) = &hierarchy.nodes
                         && corners.cost_across(source, target) < *cost
@@ -63,7 +74,7 @@ struct Ends<'a> {
     /// All false between two climbs.
     is_listed: Vec<bool>,
     /// The nodes on which the last climb may meet another, with their weights.
-    reached: Vec<(u32, u64)>,
+    reached: Vec<(u32, Weight)>,
 }
 
 impl Ends<'_> {
@@ -82,26 +93,33 @@ impl Ends<'_> {
         let mut climb = Climb::new(hierarchy, map, false, arrays, meter)?;
         let sight = climb.begin(end, is_backward, &None, meter)?;
         meter.scoped(|meter| climb.run(&None, meter))?;
-        for &(own, weight) in climb.expanded.iter() {
+        for &(own, _) in climb.expanded.iter() {
             if own >> 1 >= hierarchy.hub_count() {
-                reached.push((own >> 1, weight));
+                reached.push((own >> 1, 0.0));
                 continue;
             }
-            for (hub, _) in hierarchy.side(is_backward).labels.of(own >> 1) {
-                if !std::mem::replace(&mut is_listed[hub as usize], true) {
-                    reached.push((hub, climb.weight(slot(hub, is_backward))));
-                }
+            let (label, mut count) =
+                (hierarchy.side(is_backward).labels.of(own >> 1), reached.len());
+            reached.resize(count + label.len(), (0, 0.0));
+            for (hub, _) in label {
+                reached[count].0 = hub;
+                count += usize::from(!std::mem::replace(&mut is_listed[hub as usize], true));
             }
+            reached.truncate(count);
         }
-        reached.iter().for_each(|&(node, _)| is_listed[node as usize] = false);
+        for (node, weight) in reached {
+            is_listed[*node as usize] = false;
+            *weight =
+                climb.weight(slot(*node, is_backward)).min(hierarchy.heaviest) as i64 as Weight;
+        }
         Ok(Some(sight))
     }
 }
 
 /// The targets that reach a node, with the weights of their ways from it.
 enum Bucket {
-    Few(Vec<(u32, u64)>),
-    All(Vec<u64>),
+    Few(Vec<(u32, Weight)>),
+    All(Vec<Weight>),
 }
 
 struct Buckets(foldhash::HashMap<u32, Bucket>);
@@ -112,7 +130,7 @@ impl Buckets {
         for (number, &target) in (0..).zip(targets) {
             ends.climb((target, ends.hierarchy.scale.toll_at(ends.map, target)), true, meter)?;
             // A bucket of all is no larger than this for each of its entries.
-            meter.reserve(ends.reached.len() * (SPARSEST_ROW + 4) * size_of::<u64>())?;
+            meter.reserve(ends.reached.len() * (SPARSEST_ROW + 4) * size_of::<Weight>())?;
             meter.spend(ends.reached.len())?;
             for &(node, weight) in &ends.reached {
                 match buckets.entry(node).or_insert(Bucket::Few(Vec::new())) {
@@ -126,18 +144,18 @@ impl Buckets {
 
     /// Lowers the `weights` to each target by the ways through the nodes `reached`, and returns the work.
     #[inline(always)]
-    fn join(&self, reached: &[(u32, u64)], weights: &mut [u64]) -> usize {
+    fn join(&self, reached: &[(u32, Weight)], weights: &mut [Weight]) -> usize {
         for (node, first) in reached {
             match self.0.get(node) {
                 None => {}
                 Some(Bucket::Few(entries)) => {
                     for &(target, rest) in entries {
-                        weights[target as usize] = (first + rest).min(weights[target as usize]);
+                        weights[target as usize] = lighter(first + rest, weights[target as usize]);
                     }
                 }
                 Some(Bucket::All(all)) => {
                     for (weight, rest) in weights.iter_mut().zip(all) {
-                        *weight = (first + rest).min(*weight);
+                        *weight = lighter(first + rest, *weight);
                     }
                 }
             }
@@ -147,7 +165,7 @@ impl Buckets {
 }
 
 impl Bucket {
-    fn add(&mut self, entry: (u32, u64), targets: usize) {
+    fn add(&mut self, entry: (u32, Weight), targets: usize) {
         let Self::Few(entries) = self else { return };
         entries.push(entry);
         if entries.len() * SPARSEST_ROW > targets {

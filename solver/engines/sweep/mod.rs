@@ -95,10 +95,11 @@ pub(super) fn search(
     Ok(Decision::Declined)
 }
 
-/// The cost of coming from the start to every cell, whatever the goals. `None` where the sweeps
-/// decline. They must handle `maze`.
+/// The cost of coming from the start to each of `targets`, or if there are none to every cell, whatever
+/// the goals. `None` where the sweeps decline. They must handle `maze`.
 pub(super) fn from_start<'a>(
     maze: &'a Maze,
+    targets: &[Cell],
     meter: &mut Meter,
 ) -> Result<Option<Blocks<'a>>, SolveError> {
     if !costs_fit(maze) {
@@ -110,7 +111,7 @@ pub(super) fn from_start<'a>(
         .filter(|&height| sample.cost_of_crossing(maze, height) < UNREACHED.into())
     {
         let mut blocks = Blocks::new(maze, &[], height, Level::new(), meter)?;
-        match blocks.settle_all(meter) {
+        match blocks.settle_all(targets, meter) {
             Ok(()) => return Ok(Some(blocks)),
             Err(GiveUp::Decline) => {}
             Err(GiveUp::Error(error)) => return Err(error),
@@ -134,7 +135,7 @@ pub(super) fn search_with(
         return Ok(Decision::Declined);
     }
     let mut sweeps = Blocks::new(maze, maze.goals(), height, level, meter)?;
-    let found = sweeps.settle_all(meter).and_then(|()| {
+    let found = sweeps.settle_all(&[], meter).and_then(|()| {
         let Some(cost) = sweeps.best else { return Ok(None) };
         let moves = if with_route { trace::route(&mut sweeps, cost, meter)? } else { Vec::new() };
         Ok(Some(Found::new(cost, moves)))
@@ -244,12 +245,21 @@ impl<'a> Blocks<'a> {
         })
     }
 
-    fn settle_all(&mut self, meter: &mut Meter) -> Result<(), GiveUp> {
+    /// It stops early once no block that is left could improve on any of `targets`, if there are some.
+    fn settle_all(&mut self, mut targets: &[Cell], meter: &mut Meter) -> Result<(), GiveUp> {
         let start = self.maze.start();
         self.entrances.extend(self.holders(start).map(|index| Reverse((0, index, start.row))));
         while let Some(Reverse((cost, index, row))) = self.entrances.pop()
             && self.best.is_none_or(|best| cost < best)
         {
+            while let [first, rest @ ..] = targets
+                && self.least_cost(*first) <= cost
+            {
+                if rest.is_empty() {
+                    return Ok(());
+                }
+                targets = rest;
+            }
             if self.blocks[index].is_none() {
                 self.open(index, cost, row, meter)?;
                 while let Some((_, index)) = self.unsettled.pop_first() {
@@ -321,6 +331,12 @@ impl<'a> Blocks<'a> {
             }
         }
         Ok(costs)
+    }
+
+    /// The least known cost of `cell` in any phase, or `u64::MAX`.
+    pub fn least_cost(&self, cell: Cell) -> u64 {
+        let phases = 0..self.maze.move_cycle().len();
+        phases.filter_map(|phase| self.cost(cell, phase)).fold(u64::MAX, u64::min)
     }
 
     /// The least known cost of standing on `cell` in `phase`.
