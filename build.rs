@@ -1,8 +1,4 @@
-//! Generates the contract's Rust code, its descriptors and its schema tables, with no `protoc`.
-
-#[cfg(feature = "server")]
-#[path = "server/census/write_schema.rs"]
-mod write_schema;
+//! Generates the contract's Rust code and its descriptors, with no `protoc`.
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto/mazeway");
@@ -14,13 +10,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         compiler.open_file("mazeway/v1/solver.proto")?;
         let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
         std::fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
-
-        #[cfg(feature = "server")]
-        {
-            let pool = compiler.descriptor_pool();
-            let service = pool.services().next().ok_or("the contract has no service")?;
-            std::fs::write(out.join("schema.rs"), write_schema::source(&service)?)?;
-        }
 
         let mut config = tonic_prost_build::Config::new();
         // So that a message's type leads to its descriptor.

@@ -1,13 +1,18 @@
-//! Who may call: the bearer token. `transport/tls.rs` has the rest.
+//! Who may call: the bearer token, and TLS.
 
 use std::net::SocketAddr;
 use std::path::Path;
+use std::sync::Arc;
 
 use subtle::ConstantTimeEq;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tonic::Status;
 
 use super::config::Access;
 use super::start_error::StartError;
+use crate::proto::tls;
 
 /// It has no `Debug`, so that it cannot be logged.
 pub(crate) struct Token(Vec<u8>);
@@ -17,17 +22,17 @@ impl Token {
         let authorization = headers.get("authorization").map(http::HeaderValue::as_bytes);
         match authorization.and_then(|value| value.split_at_checked("bearer ".len())) {
             Some((scheme, token)) if scheme.eq_ignore_ascii_case(b"bearer ") => {
-                let is_right = bool::from(token.ct_eq(&self.0));
-                is_right
-                    .then_some(())
-                    .ok_or_else(|| Status::unauthenticated("the bearer token is wrong"))
+                match token.ct_eq(&self.0).into() {
+                    true => Ok(()),
+                    false => Err(Status::unauthenticated("the bearer token is wrong")),
+                }
             }
             _ => Err(Status::unauthenticated("this server needs a bearer token")),
         }
     }
 }
 
-pub(super) fn read(flag: &str, path: &Path) -> Result<Vec<u8>, StartError> {
+fn read(flag: &str, path: &Path) -> Result<Vec<u8>, StartError> {
     std::fs::read(path)
         .map_err(|error| StartError::caused(format_args!("{flag} {}", path.display()), &error))
 }
@@ -54,5 +59,31 @@ impl Access {
             return Err(StartError(format!("--token-file {}: {problem}", path.display())));
         }
         Ok(Some(Token(token.to_vec())))
+    }
+
+    pub fn tls(&self) -> Result<Option<TlsAcceptor>, StartError> {
+        let (Some(cert), Some(key)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
+        let unusable = |flags| move |cause| StartError(format!("cannot use {flags}: {cause}"));
+        let chain =
+            tls::read_certificates(&read("--tls-cert", cert)?).map_err(unusable("--tls-cert"))?;
+        let key = tls::read_key(&read("--tls-key", key)?).map_err(unusable("--tls-key"))?;
+        let verifier = match &self.tls_client_ca {
+            None => WebPkiClientVerifier::no_client_auth(),
+            Some(path) => tls::read_authorities(&read("--tls-client-ca", path)?)
+                .map(|roots| {
+                    WebPkiClientVerifier::builder_with_provider(roots.into(), tls::provider())
+                })
+                .and_then(|verifier| verifier.build().map_err(|error| error.to_string()))
+                .map_err(unusable("--tls-client-ca"))?,
+        };
+        let mut config = ServerConfig::builder_with_provider(tls::provider())
+            .with_safe_default_protocol_versions()
+            .and_then(|config| {
+                config.with_client_cert_verifier(verifier).with_single_cert(chain, key)
+            })
+            .map_err(|error| tls::explain_identity(&error))
+            .map_err(unusable("--tls-cert with --tls-key"))?;
+        config.alpn_protocols.push(tls::ALPN.to_vec());
+        Ok(Some(Arc::new(config).into()))
     }
 }

@@ -8,7 +8,6 @@ use bytesize::ByteSize;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::address::ListenAddress;
 use super::start_error::StartError;
 use crate::proto::{Error, Reason};
 
@@ -17,16 +16,11 @@ use crate::proto::{Error, Reason};
 #[command(name = "mazeway-server", version, after_help = EXAMPLES)]
 pub(crate) struct Config {
     /// The address to listen on. Port 0 picks a free one, which is logged
-    #[arg(
-        long,
-        env = "MAZEWAY_LISTEN",
-        default_value = "127.0.0.1:50051",
-        value_name = "HOST:PORT"
-    )]
-    pub listen: ListenAddress,
+    #[arg(long, env = "MAZEWAY_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT", value_parser = address)]
+    pub listen: String,
     /// Serve Prometheus metrics at /metrics on this address, to anyone who can reach it
-    #[arg(long, env = "MAZEWAY_METRICS_LISTEN", value_name = "HOST:PORT")]
-    pub metrics_listen: Option<ListenAddress>,
+    #[arg(long, env = "MAZEWAY_METRICS_LISTEN", value_name = "HOST:PORT", value_parser = address)]
+    pub metrics_listen: Option<String>,
     /// The form of the logs, on standard error. RUST_LOG sets their level
     #[arg(long, env = "MAZEWAY_LOG_FORMAT", value_enum, default_value = "text")]
     pub log_format: LogFormat,
@@ -194,6 +188,18 @@ pub(crate) struct Access {
     /// Listen beyond loopback with neither a token nor mutual TLS, so that anyone can call
     #[arg(long, env = "MAZEWAY_ALLOW_ANONYMOUS", value_parser = BoolishValueParser::new())]
     pub allow_anonymous: bool,
+}
+
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_named = text.split_once(':').is_some_and(|(host, port)| {
+        let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+        // The resolver would read a mistyped IP address, such as `0` or `127.1`, as another.
+        let has_letter = host.bytes().any(|byte| byte.is_ascii_alphabetic());
+        host.bytes().all(is_legal) && has_letter && port.parse::<u16>().is_ok()
+    });
+    (is_named || text.parse::<std::net::SocketAddr>().is_ok())
+        .then(|| text.to_owned())
+        .ok_or("expected a host and a port, such as localhost:50051 or 0.0.0.0:50051")
 }
 
 fn count(text: &str) -> Result<usize, String> {

@@ -21,26 +21,10 @@ pub(crate) fn oversized(what: &str, limit: usize) -> Error {
     Error::too_large(problem, "--max-message-size")
 }
 
-/// The length of the message with which `bytes` begin, if its prefix is all there.
-#[inline]
-pub(crate) fn message_length(bytes: &[u8]) -> Option<usize> {
+/// The length, with its prefix, of the message with which `bytes` begin, if that prefix is all there.
+pub(crate) fn framed_length(bytes: &[u8]) -> Option<usize> {
     let [_flag, length @ ..] = *bytes.first_chunk::<PREFIX>()?;
-    Some(u32::from_be_bytes(length) as usize)
-}
-
-/// One message, without its prefix.
-#[derive(Clone, Copy)]
-pub(crate) struct RawMessage<'a> {
-    pub is_compressed: bool,
-    pub bytes: &'a [u8],
-}
-
-/// The first message, and what follows it.
-#[inline]
-pub(crate) fn split_message(framed: &[u8]) -> Option<(RawMessage<'_>, &[u8])> {
-    let length = message_length(framed)?;
-    let (bytes, rest) = framed[PREFIX..].split_at_checked(length)?;
-    Some((RawMessage { is_compressed: framed[0] != 0, bytes }, rest))
+    Some(PREFIX.saturating_add(u32::from_be_bytes(length) as usize))
 }
 
 /// Appends `message`, whose encoded length is `length`.

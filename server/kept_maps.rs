@@ -5,15 +5,12 @@
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Weak, mpsc};
+use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
 use lru::LruCache;
-use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::gauge::ConstGauge;
-use prometheus_client::registry::Registry;
+use parking_lot::{Mutex, MutexGuard};
 
-use super::lock::lock;
 use crate::proto::{Error, Reason};
 use crate::{Map, Solver};
 
@@ -34,13 +31,13 @@ pub(crate) struct KeptMaps {
     budget: usize,
     cache: Mutex<Cache>,
     ids_to_prepare: mpsc::Sender<String>,
-    hits: Counter,
-    misses: Counter,
-    evictions: Counter,
-    preparations: Counter,
 }
 
 struct Cache {
+    hits: usize,
+    misses: usize,
+    evictions: usize,
+    preparations: usize,
     entries: LruCache<String, Entry>,
     plain_bytes: usize,
     /// What prepared maps take beyond their plain ones.
@@ -79,11 +76,16 @@ fn id_of(map: &Map) -> String {
 impl KeptMaps {
     pub fn start(budget: usize, solve_memory: usize) -> io::Result<Arc<Self>> {
         let (ids_to_prepare, ids) = mpsc::channel::<String>();
-        let cache = Cache { entries: LruCache::unbounded(), plain_bytes: 0, prepared_bytes: 0 };
-        let [hits, misses, evictions, preparations] = std::array::from_fn(|_| Counter::default());
-        let cache = Mutex::new(cache);
-        let maps =
-            Arc::new(Self { budget, cache, ids_to_prepare, hits, misses, evictions, preparations });
+        let cache = Cache {
+            entries: LruCache::unbounded(),
+            plain_bytes: 0,
+            prepared_bytes: 0,
+            hits: 0,
+            misses: 0,
+            evictions: 0,
+            preparations: 0,
+        };
+        let maps = Arc::new(Self { budget, cache: Mutex::new(cache), ids_to_prepare });
         let solver = Solver::new().time_limit(Duration::MAX).memory_limit(solve_memory);
         let weak = Arc::downgrade(&maps);
         let prepare_each =
@@ -93,11 +95,12 @@ impl KeptMaps {
     }
 
     pub fn find(&self, id: &str, preparing: Preparing) -> Result<Map, Error> {
-        if let Some(entry) = lock(&self.cache).entries.get_mut(id) {
-            self.hits.inc();
+        let cache = &mut *self.cache.lock();
+        if let Some(entry) = cache.entries.get_mut(id) {
+            cache.hits += 1;
             return Ok(self.use_entry(id, entry, preparing));
         }
-        self.misses.inc();
+        cache.misses += 1;
         let id: String = id.chars().take(80).collect();
         let advice = "send the request again with the map and keep_map";
         let message = format!("maze.map_id: this server does not hold the map {id:?}; {advice}");
@@ -111,7 +114,7 @@ impl KeptMaps {
             return (map, String::new());
         }
         let id = id_of(&map);
-        let mut cache = lock(&self.cache);
+        let mut cache = self.cache.lock();
         cache.plain_bytes += if cache.entries.contains(&id) { 0 } else { bytes };
         let entry = cache.entries.get_or_insert_mut(id.clone(), || Entry {
             plain: map.clone(),
@@ -137,7 +140,7 @@ impl KeptMaps {
     }
 
     fn end_preparation(&self, id: &str, prepared: Option<Map>) {
-        let mut cache = lock(&self.cache);
+        let mut cache = self.cache.lock();
         let room = self.budget - cache.plain_bytes.min(self.budget / 2);
         let Some(entry) = cache.entries.get_mut(id) else { return };
         // Maps that do not fit together would otherwise take turns at being prepared, for ever.
@@ -166,39 +169,29 @@ impl KeptMaps {
                 cache.plain_bytes -= BYTES_PER_ENTRY + entry.plain.bytes();
                 cache.prepared_bytes -= entry.prepared_bytes();
                 dropped.push(entry.prepared.as_ref().unwrap_or(&entry.plain).clone());
-                self.evictions.inc();
+                cache.evictions += 1;
             }
         }
         // Freeing a large map takes a while, for which nobody should wait.
         drop(cache);
     }
 
-    pub fn register(&self, registry: &mut Registry) {
-        let registry = registry.sub_registry_with_prefix("map_cache");
-        let counters = [
-            ("hits", "Requests whose map_id was held", &self.hits),
-            ("misses", "Requests whose map_id was not held", &self.misses),
-            ("evictions", "Maps dropped to make room", &self.evictions),
-            ("preparations", "Times that preparing a map was begun", &self.preparations),
-        ];
-        for (name, help, counter) in counters {
-            registry.register(name, help, counter.clone());
-        }
-        let Cache { entries, plain_bytes, prepared_bytes } = &*lock(&self.cache);
-        let preparing = entries.iter().filter(|(_, entry)| entry.prepare_at.is_none()).count();
-        let gauges = [
-            ("maps", "Maps held", entries.len()),
-            ("preparing", "Maps that are being prepared, or wait for it", preparing),
-            (
-                "bytes",
-                "Memory of the maps held, prepared data included",
-                plain_bytes + prepared_bytes,
-            ),
-            ("limit_bytes", "The most memory that maps may take", self.budget),
-        ];
-        for (name, help, value) in gauges {
-            registry.register(name, help, ConstGauge::new(value as i64));
-        }
+    /// The name, the meaning and the value of each metric.
+    pub fn figures(&self) -> [(&'static str, &'static str, usize); 8] {
+        let cache = self.cache.lock();
+        let preparing =
+            cache.entries.iter().filter(|(_, entry)| entry.prepare_at.is_none()).count();
+        let bytes = cache.plain_bytes + cache.prepared_bytes;
+        [
+            ("map_cache_hits_total", "Requests whose map_id was held", cache.hits),
+            ("map_cache_misses_total", "Requests whose map_id was not held", cache.misses),
+            ("map_cache_evictions_total", "Maps dropped to make room", cache.evictions),
+            ("map_cache_preparations_total", "Preparations begun", cache.preparations),
+            ("map_cache_maps", "Maps held", cache.entries.len()),
+            ("map_cache_preparing", "Maps that are being prepared, or wait for it", preparing),
+            ("map_cache_bytes", "Memory of the maps held, prepared data included", bytes),
+            ("map_cache_limit_bytes", "The most memory that maps may take", self.budget),
+        ]
     }
 }
 
@@ -206,9 +199,9 @@ impl KeptMaps {
 fn prepare(maps: &Weak<KeptMaps>, id: &str, solver: Solver) -> Option<()> {
     let (plain, solver) = {
         let maps = maps.upgrade()?;
-        let cache = lock(&maps.cache);
+        let cache = &mut *maps.cache.lock();
         let entry = cache.entries.peek(id).filter(|entry| entry.prepare_at.is_none())?;
-        maps.preparations.inc();
+        cache.preparations += 1;
         (entry.plain.clone(), solver.cancel_flag(entry.is_dropped.clone()))
     };
     let prepared = catch_unwind(AssertUnwindSafe(|| solver.prepare(&plain).ok()));

@@ -5,11 +5,11 @@
 //! it holds and starts again. So long searches keep a short one waiting only as they pass through.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::lock::lock;
 use super::memory::{Charge, Share};
 use crate::proto::{Error, Reason};
 
@@ -76,7 +76,7 @@ impl Lanes {
     pub fn try_enter(&self, needs: Needs) -> Option<Ticket> {
         let lane = self.lane_for(needs);
         let memory = lane.memory.try_take(needs.memory).filter(|_| !lane.memory.is_awaited())?;
-        Some(Ticket { memory, seat: lane.free_seat(&mut lock(&lane.line))? })
+        Some(Ticket { memory, seat: lane.free_seat(&mut lane.line.lock())? })
     }
 
     /// Waits for a seat and then for memory, so that whoever it waits for is running. The lanes
@@ -89,7 +89,7 @@ impl Lanes {
     ) -> Result<Ticket, Error> {
         let (lane, (sender, receiver)) = (self.lane_for(needs), oneshot::channel());
         let free_seat = {
-            let mut line = lock(&lane.line);
+            let mut line = lane.line.lock();
             let free_seat = lane.free_seat(&mut line);
             if free_seat.is_none() {
                 if lane.work > QUICK_WORK && line.waiting.len() >= most_waiting {
@@ -119,7 +119,7 @@ impl Lane {
 
     /// The seats that are taken, and the jobs that wait for one.
     pub fn load(&self) -> (usize, usize) {
-        let line = lock(&self.line);
+        let line = self.line.lock();
         (line.taken_seats, line.waiting.len())
     }
 }
@@ -128,7 +128,7 @@ impl Lane {
 /// that none is starved.
 impl Drop for Seat {
     fn drop(&mut self) {
-        let mut line = lock(&self.0.line);
+        let mut line = self.0.line.lock();
         line.is_newest_next ^= true;
         let next =
             if line.is_newest_next { line.waiting.pop_last() } else { line.waiting.pop_first() };
@@ -144,6 +144,6 @@ struct PlaceInLine<'a>(&'a Lane, u64);
 
 impl Drop for PlaceInLine<'_> {
     fn drop(&mut self) {
-        lock(&self.0.line).waiting.remove(&self.1);
+        self.0.line.lock().waiting.remove(&self.1);
     }
 }

@@ -67,11 +67,11 @@ impl Share {
 
 impl Charge {
     /// `bytes` hold this charge until the last part of them is dropped.
-    pub fn attach(self, bytes: Vec<u8>) -> Bytes {
-        struct Charged(Vec<u8>, #[allow(dead_code)] Charge);
-        impl AsRef<[u8]> for Charged {
+    pub fn attach(self, bytes: impl AsRef<[u8]> + Send + 'static) -> Bytes {
+        struct Charged<B>(B, #[allow(dead_code)] Charge);
+        impl<B: AsRef<[u8]>> AsRef<[u8]> for Charged<B> {
             fn as_ref(&self) -> &[u8] {
-                &self.0
+                self.0.as_ref()
             }
         }
         Bytes::from_owner(Charged(bytes, self))

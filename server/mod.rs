@@ -4,18 +4,14 @@
 //! for a seat in one of the `lanes`, and is answered by its file in `rpc`.
 
 mod access;
-mod address;
 mod calls;
-mod census;
 mod config;
 mod embedded;
 mod framing;
 mod kept_maps;
 mod lanes;
-mod lock;
 mod memory;
 mod metrics;
-mod open_files;
 mod rpc;
 mod scratch;
 mod start_error;

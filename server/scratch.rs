@@ -1,9 +1,10 @@
 //! The memory that one trip on a kept map leaves to the next, so that a short trip on a large map
 //! does not begin by clearing a table for all of it.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::lock::lock;
+use parking_lot::Mutex;
+
 use super::memory::{Charge, Share};
 use crate::Scratch;
 
@@ -19,7 +20,7 @@ impl ScratchPool {
     }
 
     pub fn lend(&self) -> (Scratch, Option<Charge>) {
-        lock(&self.idle).pop().unwrap_or_default()
+        self.idle.lock().pop().unwrap_or_default()
     }
 
     pub fn take_back(&self, (scratch, charge): (Scratch, Option<Charge>)) {
@@ -29,7 +30,7 @@ impl ScratchPool {
         if (1..=self.memory.capacity / 2).contains(&bytes)
             && let Some(charge) = self.memory.try_take(bytes)
         {
-            lock(&self.idle).push((scratch, Some(charge)));
+            self.idle.lock().push((scratch, Some(charge)));
         }
     }
 }

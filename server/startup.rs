@@ -1,19 +1,24 @@
-//! Starts the `mazeway-server` program: flags, logs, sockets and signals.
+//! Starts the `mazeway-server` program: flags, logs and sockets. Then takes it down in order.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
+use tokio::time::sleep;
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
-use super::config::{Config, LogFormat};
-use super::open_files;
+use super::config::{Config, Drain, LogFormat};
 use super::start_error::StartError;
 use super::state::State;
 use super::transport::router::Router;
-use super::transport::tls::Tls;
-use super::transport::{listener, metrics_page};
+use super::transport::{address, listener, metrics_page};
+
+/// The names that health answers for. The empty one stands for the whole server.
+const SERVICES: [&str; 2] = ["", "mazeway.v1.SolverService"];
 
 /// Runs the server with this process's arguments, until it is told to stop.
 ///
@@ -51,7 +56,7 @@ fn start_logs(format: LogFormat) {
 
 fn run(config: Config) -> Result<(), StartError> {
     let mut limits = config.limits.clone();
-    limits.max_connections = open_files::make_room(limits.max_connections);
+    limits.max_connections = connections_that_fit(limits.max_connections);
     let mut state = State::new(limits)?;
     (state.token, state.compress_replies) = (config.access.token()?, config.compress_replies);
     let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -64,19 +69,32 @@ fn run(config: Config) -> Result<(), StartError> {
     result
 }
 
-async fn listen(config: Config, state: Arc<State>) -> Result<(), StartError> {
-    let shutdown =
-        shutdown_signal().map_err(|error| StartError::caused("cannot catch signals", &error))?;
-    let addresses = config.listen.resolve().await?;
-    addresses.iter().try_for_each(|&address| config.access.check_listening_on(address))?;
-    let (router, tls) = (Router::new(state.clone())?, Tls::load(&config.access)?);
-    if let Some(flaw) = tls.as_ref().and_then(|tls| tls.flaw) {
-        tracing::warn!("clients may refuse --tls-cert, which {flaw}");
+/// Past the system's limit on open files a connection cannot even be accepted and closed, so its
+/// caller would hang. This raises that limit as far as it must and can.
+fn connections_that_fit(wanted: usize) -> usize {
+    // For the listeners, the runtime, the standard streams and readers of the metrics.
+    const SPARE_FILES: u64 = 64;
+    let needed = wanted as u64 + SPARE_FILES;
+    let limit = rlimit::increase_nofile_limit(needed).unwrap_or(needed);
+    let fitting = wanted.min((limit - SPARE_FILES.min(limit / 2)) as usize);
+    if fitting < wanted {
+        tracing::warn!("lowered --max-connections from {wanted} to {fitting}, to fit ulimit -n");
     }
+    fitting
+}
+
+async fn listen(config: Config, state: Arc<State>) -> Result<(), StartError> {
+    let signal =
+        shutdown_signal().map_err(|error| StartError::caused("cannot catch signals", &error))?;
+    let addresses = address::resolve(&config.listen).await?;
+    addresses.iter().try_for_each(|&address| config.access.check_listening_on(address))?;
+    let health = HealthReporter::new();
+    health.set_service_status(SERVICES[1], ServingStatus::Serving).await;
+    let (router, tls) = (Router::new(state.clone(), health.clone())?, config.access.tls()?);
     let (listeners, addresses): (Vec<_>, Vec<_>) =
-        config.listen.bind(&addresses).await?.into_iter().unzip();
+        address::bind(addresses).await?.into_iter().unzip();
     if let Some(metrics) = &config.metrics_listen {
-        for (listener, address) in metrics.bind(&metrics.resolve().await?).await? {
+        for (listener, address) in address::bind(address::resolve(metrics).await?).await? {
             tracing::info!(%address, "serving metrics");
             tokio::spawn(metrics_page::serve(listener, state.clone()));
         }
@@ -84,8 +102,36 @@ async fn listen(config: Config, state: Arc<State>) -> Result<(), StartError> {
     for address in addresses {
         tracing::info!(%address, workers = state.workers, tls = tls.is_some(), "listening");
     }
-    listener::serve(listeners, router, tls, config.drain, shutdown).await;
+    let served = async {
+        let connections = listener::connections(listeners, tls.as_ref(), &state);
+        router.serve(connections, Some(state.draining.clone())).await;
+        let _all_closed = state.connections.acquire_many(state.limits.max_connections as u32).await;
+    };
+    tokio::select! {
+        () = served => {}
+        () = async { signal.await; shut_down(&state, health, config.drain).await } => {}
+    }
     Ok(())
+}
+
+/// Ends only if some calls outlast the drain.
+async fn shut_down(state: &State, mut health: HealthReporter, drain: Drain) {
+    tracing::info!("shutting down");
+    state.stopping.cancel();
+    for name in SERVICES {
+        health.set_service_status(name, ServingStatus::NotServing).await;
+    }
+    sleep(drain.delay).await;
+    state.draining.cancel();
+    // This ends the watches, which would hold up the drain.
+    for name in SERVICES {
+        health.clear_service_status(name).await;
+    }
+    sleep(drain.time).await;
+    tracing::warn!("the drain time is over: work in hand gets BUSY");
+    state.drained.cancel();
+    // For those answers to leave.
+    sleep(Duration::from_secs(1)).await;
 }
 
 #[cfg(unix)]

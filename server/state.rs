@@ -64,7 +64,7 @@ impl State {
             kept_maps: KeptMaps::start(limits.map_cache, limits.solve_memory())
                 .map_err(|error| StartError::caused("cannot start a thread", &error))?,
             scratch: ScratchPool::new(budget / 8),
-            metrics: Metrics::new(),
+            metrics: Metrics::new().expect("the metrics' names are valid"),
             stopping: CancellationToken::new(),
             draining: CancellationToken::new(),
             drained: CancellationToken::new(),

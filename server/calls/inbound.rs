@@ -1,42 +1,37 @@
 //! Reads a call's messages, paying for each by its length prefix before it is read.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Buf, Bytes, BytesMut};
-use futures_util::FutureExt;
-use http_body_util::BodyExt;
-use tokio::time::{Instant, timeout, timeout_at};
+use futures_util::stream::Fuse;
+use futures_util::{FutureExt, StreamExt};
+use http_body_util::{BodyDataStream, BodyExt};
+use tokio::time::timeout;
 use tonic::Status;
 use tonic::body::Body;
 
 use crate::proto::{Error, Reason};
-use crate::server::framing::{Compression, PREFIX, SMALL_MESSAGE, message_length, oversized};
+use crate::server::framing::{PREFIX, SMALL_MESSAGE, framed_length, oversized};
 use crate::server::rpc::Call;
 
-const MESSAGES_PER_CHUNK: usize = 512;
+const MESSAGES_PER_ARRIVAL: usize = 512;
 /// A large message holds its memory while it arrives, so this much must come in each stall timeout.
 const BYTES_PER_TIMEOUT: usize = 4 << 20;
 
-/// Whole messages, with their prefixes.
-pub(super) struct Chunk {
-    pub bytes: Bytes,
-    pub count: usize,
-}
-
 pub(super) enum Arrival {
-    Chunk(Chunk),
+    /// Each with its prefix.
+    Messages(VecDeque<Bytes>),
     /// Nothing came for a stall timeout, between two messages.
     Silence,
-    End(Result<(), Status>),
+    End,
 }
 
 pub(super) struct Inbound {
     call: Arc<Call>,
-    body: Body,
+    body: Fuse<BodyDataStream<Body>>,
     buffer: BytesMut,
-    /// How the body ended, once it has. What is in the buffer still comes first.
-    end: Option<Result<(), Status>>,
 }
 
 pub(super) fn stalled(what: &str, timeout: Duration) -> Error {
@@ -44,149 +39,92 @@ pub(super) fn stalled(what: &str, timeout: Duration) -> Error {
     Error::past_limit(Reason::Busy, problem, "--stall-timeout")
 }
 
-/// gRPC's table of status codes gives this one to a wrong number of requests.
-fn not_one_request(count: &str) -> Status {
-    Status::unimplemented(format!("this method takes one request, and the call holds {count}"))
-}
-
-/// Checks the first byte of a message.
-#[inline]
-fn check_flag(flag: u8, compression: Option<Compression>) -> Result<(), Status> {
-    let problem = match (flag, compression) {
-        (0, _) | (1, Some(_)) => return Ok(()),
-        (1, None) => "is set, but there is no grpc-encoding",
-        _ => "is neither 0 nor 1",
-    };
-    Err(Status::internal(format!("a message's compressed flag {problem}")))
-}
-
 impl Inbound {
     pub fn new(call: Arc<Call>, body: Body) -> Self {
-        Self { call, body, buffer: BytesMut::new(), end: None }
+        Self { call, body: body.into_data_stream().fuse(), buffer: BytesMut::new() }
     }
 
-    pub async fn next(&mut self) -> Arrival {
-        match (self.arrival().await, self.call.rpc.is_unary()) {
-            (Arrival::Chunk(chunk), true) => match self.expect_end().await {
-                Ok(()) => Arrival::Chunk(chunk),
-                error => Arrival::End(error),
-            },
-            (Arrival::End(Ok(())), true) => Arrival::End(Err(not_one_request("none"))),
-            (arrival, _) => arrival,
+    pub async fn next(&mut self) -> Result<Arrival, Status> {
+        let arrival = self.arrival().await?;
+        let count = match &arrival {
+            _ if !self.call.rpc.is_unary => return Ok(arrival),
+            Arrival::End => "none",
+            Arrival::Messages(all) if all.len() > 1 || self.fill_in_time(1).await? => "more",
+            _ => return Ok(arrival),
+        };
+        // gRPC's table of status codes gives this one to a wrong number of requests.
+        Err(Status::unimplemented(format!(
+            "this method takes one request, and the call holds {count}"
+        )))
+    }
+
+    async fn arrival(&mut self) -> Result<Arrival, Status> {
+        let state = self.call.state.clone();
+        let cut_short =
+            || Error::new(Reason::BadMaze, "the stream ended in the middle of a message");
+        if self.buffer.is_empty() {
+            // An idle stream holds no memory.
+            self.buffer = BytesMut::new();
         }
-    }
-
-    /// A unary call is not answered until it is known to hold no second request.
-    async fn expect_end(&mut self) -> Result<(), Status> {
-        let patience = self.call.state.limits.stall_timeout;
-        let mut has_more = !self.buffer.is_empty();
-        while !has_more && self.end.is_none() {
-            let data = timeout(patience, self.data()).await;
-            has_more = !data.map_err(|_| stalled("left its request open", patience))?.is_empty();
+        match timeout(state.limits.stall_timeout, self.fill(PREFIX)).await {
+            Err(_) => return Ok(Arrival::Silence),
+            Ok(Ok(false)) if self.buffer.is_empty() => return Ok(Arrival::End),
+            Ok(filled) => filled?,
+        };
+        let length = framed_length(&self.buffer).ok_or_else(cut_short)?;
+        let limit = state.limits.max_message_size;
+        if length - PREFIX > limit {
+            return Err(oversized(&format!("a request of {} bytes", length - PREFIX), limit).into());
         }
-        if has_more { Err(not_one_request("more")) } else { self.finish(false) }
-    }
-
-    async fn arrival(&mut self) -> Arrival {
-        let limits = &self.call.state.limits;
-        let (limit, patience) = (limits.max_message_size, limits.stall_timeout);
-        loop {
-            while self.buffer.len() < SMALL_MESSAGE && self.end.is_none() {
-                let Some(data) = self.data().now_or_never() else { break };
-                self.buffer.extend_from_slice(&data);
-            }
-            if let Some(chunk) = self.small_messages(SMALL_MESSAGE.min(limit)) {
-                return Arrival::Chunk(chunk);
-            }
-            if let Some(&flag) = self.buffer.first()
-                && let Err(status) = check_flag(flag, self.call.request_compression)
-            {
-                return Arrival::End(Err(status));
-            }
-            match message_length(&self.buffer) {
-                Some(length) if length > limit => {
-                    let error = oversized(&format!("a request of {length} bytes"), limit);
-                    return Arrival::End(Err(error.into()));
-                }
-                Some(length) if length > SMALL_MESSAGE => {
-                    let message = self.large_message(PREFIX + length).await;
-                    return message.map_or_else(|status| Arrival::End(Err(status)), Arrival::Chunk);
-                }
-                _ => {}
-            }
-            if self.end.is_some() {
-                return Arrival::End(self.finish(!self.buffer.is_empty()));
-            }
-            if self.buffer.is_empty() {
-                // An idle stream holds no memory.
-                self.buffer = BytesMut::new();
-            }
-            match timeout(patience, self.data()).await {
-                Ok(data) => self.buffer.extend_from_slice(&data),
-                Err(_) => return Arrival::Silence,
+        let mut charge = None;
+        if length > SMALL_MESSAGE {
+            charge = Some(state.messages.take(length).await);
+            // With room for the last frame, which may go beyond the message.
+            self.buffer.reserve((length + SMALL_MESSAGE).saturating_sub(self.buffer.len()));
+        }
+        while self.buffer.len() < length {
+            if !self.fill_in_time(length.min(self.buffer.len() + BYTES_PER_TIMEOUT)).await? {
+                return Err(cut_short().into());
             }
         }
+        let Some(charge) = charge else { return self.small_messages().map(Arrival::Messages) };
+        let rest = BytesMut::from(&self.buffer[length..]);
+        let message = charge.attach(std::mem::replace(&mut self.buffer, rest)).slice(..length);
+        Ok(Arrival::Messages([message].into()))
     }
 
-    /// The next bytes of the body, which are none once it has ended. Safe to cancel.
-    async fn data(&mut self) -> Bytes {
-        match self.body.frame().await {
-            Some(Ok(frame)) => return frame.into_data().unwrap_or_default(),
-            Some(Err(status)) => self.end = Some(Err(status)),
-            None => self.end = Some(Ok(())),
-        }
-        Bytes::new()
-    }
-
-    fn finish(&mut self, is_mid_message: bool) -> Result<(), Status> {
-        self.end.replace(Ok(())).transpose()?;
-        if is_mid_message {
-            return Err(
-                Error::new(Reason::BadMaze, "the stream ended in the middle of a message").into()
-            );
-        }
-        Ok(())
-    }
-
-    fn small_messages(&mut self, limit: usize) -> Option<Chunk> {
-        let most = if self.call.rpc.is_unary() { 1 } else { MESSAGES_PER_CHUNK };
-        let (mut end, mut count) = (0, 0);
-        while count < most
-            && let Some(length) = message_length(&self.buffer[end..])
-            && length <= limit
-            && check_flag(self.buffer[end], self.call.request_compression).is_ok()
-            && end + PREFIX + length <= self.buffer.len()
+    /// Those that have already arrived, which share one allocation and one charge.
+    fn small_messages(&mut self) -> Result<VecDeque<Bytes>, Status> {
+        self.fill(SMALL_MESSAGE).now_or_never().transpose()?;
+        let state = &self.call.state;
+        let longest = SMALL_MESSAGE.min(PREFIX + state.limits.max_message_size);
+        let (mut lengths, mut end) = (Vec::new(), 0);
+        while lengths.len() < MESSAGES_PER_ARRIVAL
+            && let Some(length) = framed_length(&self.buffer[end..])
+            && length <= longest.min(self.buffer.len() - end)
         {
-            (end, count) = (end + PREFIX + length, count + 1);
+            lengths.push(length);
+            end += length;
         }
-        (count > 0).then(|| {
-            // A copy, so that a chunk that waits for a long time keeps only its own bytes alive.
-            let bytes = self.call.state.messages.force(end).attach(self.buffer[..end].to_vec());
-            self.buffer.advance(end);
-            Chunk { bytes, count }
-        })
+        let charge = state.messages.force(end + lengths.len() * size_of::<Bytes>());
+        // A copy, so that messages that wait for a long time keep only their own bytes alive.
+        let mut bytes = charge.attach(self.buffer[..end].to_vec());
+        self.buffer.advance(end);
+        Ok(lengths.into_iter().map(|length| bytes.split_to(length)).collect())
     }
 
-    async fn large_message(&mut self, length: usize) -> Result<Chunk, Status> {
-        let charge = self.call.state.messages.take(length).await;
-        let patience = self.call.state.limits.stall_timeout;
-        let (mut deadline, mut milestone) = (Instant::now() + patience, BYTES_PER_TIMEOUT);
-        let mut message = Vec::with_capacity(length);
-        let mut data = std::mem::take(&mut self.buffer).freeze();
-        loop {
-            message.extend_from_slice(&data.split_to(data.len().min(length - message.len())));
-            if message.len() == length {
-                self.buffer.extend_from_slice(&data);
-                return Ok(Chunk { bytes: charge.attach(message), count: 1 });
-            }
-            if self.end.is_some() {
-                self.finish(true)?;
-            }
-            if message.len() >= milestone {
-                (deadline, milestone) = (Instant::now() + patience, milestone + BYTES_PER_TIMEOUT);
-            }
-            let next = timeout_at(deadline, self.data()).await;
-            data = next.map_err(|_| stalled("left a message unfinished", patience))?;
+    /// Reads until the buffer has `length` bytes. False if the body ends first. Safe to cancel.
+    async fn fill(&mut self, length: usize) -> Result<bool, Status> {
+        while self.buffer.len() < length {
+            let Some(data) = self.body.next().await else { return Ok(false) };
+            self.buffer.extend_from_slice(&data?);
         }
+        Ok(true)
+    }
+
+    async fn fill_in_time(&mut self, length: usize) -> Result<bool, Status> {
+        let patience = self.call.state.limits.stall_timeout;
+        let filled = timeout(patience, self.fill(length)).await;
+        filled.map_err(|_| stalled("left a request unfinished", patience))?
     }
 }

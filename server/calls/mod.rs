@@ -26,9 +26,8 @@ use tracing::{Instrument, Span, field};
 
 use self::deadline::Deadline;
 use self::inbound::Inbound;
-use super::census::Rpc;
 use super::framing::Compression;
-use super::rpc::{Call, answers_are_full};
+use super::rpc::{Call, Rpc, answers_are_full, request_schema};
 use super::state::State;
 use crate::proto::{Error, Reason};
 
@@ -38,9 +37,9 @@ pub(super) async fn respond(
     rpc: Rpc,
     request: Request<Body>,
     deadline: Deadline,
-    peer: Option<std::net::SocketAddr>,
 ) -> Result<Response<Body>, Status> {
-    let span = tracing::info_span!("call", rpc = rpc.name(), peer = peer.map(field::display));
+    let peer = request.extensions().get::<std::net::SocketAddr>();
+    let span = tracing::info_span!("call", rpc = rpc.name, peer = peer.map(field::display));
     let mut record = Record {
         state: state.clone(),
         rpc,
@@ -63,8 +62,8 @@ pub(super) async fn respond(
     let task = AbortOnDropHandle::new(tokio::spawn(task.instrument(span)));
     let status = async { task.await.unwrap_or_else(|error| Status::internal(error.to_string())) };
     // gRPC libraries retry a failed call only if no headers came before its status.
-    let first = if rpc.is_unary() { pieces.recv().await } else { None };
-    if rpc.is_unary() && first.is_none() {
+    let first = if rpc.is_unary { pieces.recv().await } else { None };
+    if rpc.is_unary && first.is_none() {
         return Err(status.await);
     }
     let pieces =
@@ -103,7 +102,11 @@ fn admit(
     let accepted = headers.get("grpc-accept-encoding").and_then(|value| value.to_str().ok());
     let takes_gzip = accepted.unwrap_or_default().split(',').any(|name| name.trim() == "gzip");
     let (gzip_replies, ended) = (state.compress_replies && takes_gzip, CancellationToken::new());
-    Ok((Arc::new(Call { state, rpc, request_compression, gzip_replies, ended }), slot))
+    let request_schema = request_schema(rpc);
+    Ok((
+        Arc::new(Call { state, rpc, request_schema, request_compression, gzip_replies, ended }),
+        slot,
+    ))
 }
 
 /// When dropped, it logs and counts how a call ended.
@@ -122,7 +125,7 @@ impl Drop for Record {
         let cut_short =
             if self.deadline.has_passed() { Code::DeadlineExceeded } else { Code::Cancelled };
         let code = self.status.as_ref().map_or(cut_short, Status::code);
-        self.state.metrics.count_call(self.rpc.name(), code);
+        self.state.metrics.count_call(self.rpc.name, code);
         // As `Debug`, so that the caller's text in a message is escaped.
         let error = self
             .status

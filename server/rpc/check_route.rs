@@ -1,24 +1,27 @@
 //! `CheckRoute`: whether a list of moves is legal, and whether it is cheapest.
 
 use super::input;
+use super::request::decode;
 use super::worker::{Question, Stop, Worker};
 use crate::proto::{self, CheckRouteRequest, CheckRouteResponse, Error, Reason};
 use crate::server::kept_maps::Preparing;
-use crate::server::metrics::Fate;
 use crate::solver::queries::check_route;
 use crate::{Maze, Move};
 
-pub(super) fn read(request: CheckRouteRequest, worker: &mut Worker) -> Result<Question, Stop> {
-    let CheckRouteRequest { input, moves, actions, time_limit, keep_map } = request;
+pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop> {
+    let CheckRouteRequest { input, moves, actions, time_limit, keep_map } =
+        decode(message, worker)?;
     worker.set_time_limit(time_limit)?;
-    let (maze, source) =
-        input::read_maze(input.map(Into::into), keep_map, Preparing::CountTrip, worker)?;
+    let maze = input::read_maze(input.map(Into::into), keep_map, Preparing::CountTrip, worker)?;
     let moves: Vec<Move> = proto::moves_from_wire(&moves, "moves")?;
     check_actions(&actions, moves.len(), &maze)?;
     Ok(Box::new(move |worker| {
         let check = worker.search(|_, meter| check_route(&maze, (&moves, &actions), meter))?;
-        worker.reply(&CheckRouteResponse { map_id: source.map_id.clone(), ..(&check).into() })?;
-        Ok(Fate::Other("CHECKED"))
+        worker.reply(&CheckRouteResponse {
+            map_id: worker.about.map_id.clone(),
+            ..(&check).into()
+        })?;
+        Ok("CHECKED")
     }))
 }
 

@@ -1,34 +1,31 @@
 //! From a request's `maze` or `text` to the model, by way of the kept maps.
 
+use super::size;
 use super::worker::{Stop, Worker};
 use crate::proto::Error;
 use crate::proto::solve_request::Input;
-use crate::server::census::expansion_bytes;
 use crate::server::kept_maps::Preparing;
-use crate::{Maze, MazeBuilder, TextFormat};
+use crate::{Maze, MazeBuilder};
 
-/// What a response says of where its maze came from.
-#[derive(Default)]
-pub(super) struct Source {
-    /// If it came as text.
-    pub format: Option<TextFormat>,
-    /// If it came with `keep_map`.
-    pub map_id: String,
-}
-
-#[inline(always)]
 pub(super) fn read_maze(
     input: Option<Input>,
     keep_map: bool,
     preparing: Preparing,
     worker: &mut Worker,
-) -> Result<(Maze, Source), Stop> {
-    if !keep_map && let Some(Input::Text(_)) = input {
-        let (maze, format) = Input::read(input, worker.call.state.limits.max_cells)?;
-        return Ok((maze, Source { format, ..Source::default() }));
+) -> Result<Maze, Stop> {
+    match input {
+        Some(Input::Text(_)) if !keep_map => read_text(input, worker),
+        _ => Ok(read_builder(input, keep_map, preparing, worker)?.build().map_err(Error::from)?),
     }
-    let (builder, source) = read_builder(input, keep_map, preparing, worker)?;
-    Ok((builder.build().map_err(Error::from)?, source))
+}
+
+fn read_text(input: Option<Input>, worker: &mut Worker) -> Result<Maze, Stop> {
+    if let Some(Input::Text(text)) = &input {
+        worker.hold(size::text_bytes(text))?;
+    }
+    let (maze, format) = Input::read(input, worker.call.state.limits.max_cells)?;
+    worker.about.format = format;
+    Ok(maze)
 }
 
 pub(super) fn read_builder(
@@ -36,31 +33,27 @@ pub(super) fn read_builder(
     keep_map: bool,
     preparing: Preparing,
     worker: &mut Worker,
-) -> Result<(MazeBuilder, Source), Stop> {
-    let (state, mut source) = (&worker.call.state, Source::default());
+) -> Result<MazeBuilder, Stop> {
+    let state = &worker.call.state;
     let builder = match input {
         Some(Input::Maze(mut maze)) => {
-            maze.check_cells(state.limits.max_cells)?;
-            worker.hold_request(worker.about.bytes.saturating_add(expansion_bytes(&maze)))?;
+            size::check_maze(&maze, &state.limits)?;
+            worker.hold(size::maze_bytes(&maze))?;
             if keep_map {
                 // Decoding may have left room for as many again, which the cache would pay for.
                 maze.costs.shrink_to_fit();
-                source.map_id.clone_from(&maze.map_id);
+                worker.about.map_id.clone_from(&maze.map_id);
             }
             worker.about.is_on_kept_map = !maze.map_id.is_empty();
             maze.into_builder(|id| state.kept_maps.find(id, preparing))?
         }
-        text => {
-            let (maze, format) = Input::read(text, state.limits.max_cells)?;
-            source.format = format;
-            maze.to_builder()
-        }
+        text => read_text(text, worker)?.to_builder(),
     };
     if !keep_map || worker.about.is_on_kept_map {
-        return Ok((builder, source));
+        return Ok(builder);
     }
     let (map, trip) = builder.split().map_err(Error::from)?;
     let (map, map_id) = state.kept_maps.keep(map, preparing);
-    worker.about.is_on_kept_map = true;
-    Ok((trip.on(map), Source { map_id, ..source }))
+    (worker.about.map_id, worker.about.is_on_kept_map) = (map_id, true);
+    Ok(trip.on(map))
 }

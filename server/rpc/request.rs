@@ -1,57 +1,65 @@
-//! What happens to every request before its RPC sees it: it is decompressed, counted and paid for.
+//! From a message to a request, which is paid for at each step before it grows.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Read;
 
+use prost::Message;
+use tonic::Status;
+
+use super::census::{self, Fault};
 use super::worker::{Stop, Worker};
 use crate::proto::{Error, Reason};
-use crate::server::census::Census;
-use crate::server::framing::{RawMessage, oversized};
+use crate::server::framing::{Compression, PREFIX, oversized};
 
 /// The least by which the buffer of a compressed message grows.
 const FIRST_STEP: usize = 16 << 10;
 
 fn not_protobuf(cause: impl Display) -> Stop {
-    Stop::EndsCall(Error::new(Reason::BadMaze, format!("a request cannot be decoded: {cause}")))
+    let message = format!("a request cannot be decoded: {cause}");
+    Stop::EndsCall(Error::new(Reason::BadMaze, message).into())
 }
 
-/// Checks a request against the contract and the limits, and takes the memory to read it.
-#[inline(always)]
-pub(super) fn admit<'a>(
-    message: RawMessage<'a>,
-    worker: &mut Worker,
-) -> Result<Cow<'a, [u8]>, Stop> {
-    let request = match message.is_compressed {
-        true => Cow::Owned(decompress(message.bytes, worker)?),
-        false => Cow::Borrowed(message.bytes),
+/// `framed` is one message, with its prefix.
+pub(super) fn decode<M: Message + Default>(framed: &[u8], worker: &mut Worker) -> Result<M, Stop> {
+    let bad_flag = |problem| {
+        Err(Stop::EndsCall(Status::internal(format!("a message's compressed flag {problem}"))))
     };
-    let census = Census::take(worker.call.rpc, &request);
-    let census = census.ok_or_else(|| not_protobuf("it is not protobuf"))?;
-    worker.about.id = census.id.to_owned();
-    census.check(&worker.call.state.limits)?;
-    worker
-        .hold_request(census.bytes + if message.is_compressed { 2 * request.len() } else { 0 })?;
-    Ok(request)
+    let request = match (framed[0], worker.call.request_compression) {
+        (0, _) => Cow::Borrowed(&framed[PREFIX..]),
+        (1, Some(compression)) => Cow::Owned(decompress(&framed[PREFIX..], compression, worker)?),
+        (1, None) => return bad_flag("is set, but there is no grpc-encoding"),
+        _ => return bad_flag("is neither 0 nor 1"),
+    };
+    let admitted = match census::price(worker.call.request_schema, &request) {
+        Ok(bytes) => worker.hold(bytes),
+        Err(Fault::NotProtobuf) => Err(not_protobuf("it is not protobuf")),
+        Err(Fault::UnknownField(number, path)) => {
+            let holder = if path.is_empty() { "the request".to_owned() } else { path.join(".") };
+            let message = format!(
+                "{holder}: has a field number {number} that this server does not know; is the \
+                 server older than the caller?"
+            );
+            Err(Error::new(Reason::BadMaze, message).into())
+        }
+    };
+    if let Err(Stop::Failed(_)) = admitted {
+        // A `String` is a message with only the field 1, which is the id that a batch's error bears.
+        worker.about.id = String::decode(&*request).unwrap_or_default();
+    }
+    admitted?;
+    M::decode(&*request).map_err(not_protobuf)
 }
 
-#[inline(always)]
-pub(super) fn decode<M: prost::Message + Default>(request: &[u8]) -> Result<M, Stop> {
-    M::decode(request).map_err(not_protobuf)
-}
-
-/// Pays for the result as it grows.
-fn decompress(packed: &[u8], worker: &mut Worker) -> Result<Vec<u8>, Stop> {
+fn decompress(packed: &[u8], how: Compression, worker: &mut Worker) -> Result<Vec<u8>, Stop> {
     let limit = worker.call.state.limits.max_message_size;
-    let compression =
-        worker.call.request_compression.ok_or_else(|| not_protobuf("it has no grpc-encoding"))?;
-    let (mut reader, mut plain) = (compression.reader(packed).map_err(not_protobuf)?, Vec::new());
+    let (mut reader, mut plain) = (how.reader(packed).map_err(not_protobuf)?, Vec::new());
     while plain.len() <= limit {
         let step = plain.len().max(FIRST_STEP).min(limit + 1 - plain.len());
         // The decompressor's window may hold a second copy.
-        match worker.hold_request(2 * (plain.len() + step)) {
+        match worker.hold(2 * step) {
             // Without its id, the message cannot fail alone.
-            Err(Stop::Failed(error)) => return Err(Stop::EndsCall(error)),
+            Err(Stop::Failed(error)) => return Err(Stop::EndsCall(error.into())),
             other => other?,
         }
         plain.reserve_exact(step);
@@ -59,5 +67,5 @@ fn decompress(packed: &[u8], worker: &mut Worker) -> Result<Vec<u8>, Stop> {
             return Ok(plain);
         }
     }
-    Err(Stop::EndsCall(oversized("a request, once uncompressed,", limit)))
+    Err(Stop::EndsCall(oversized("a request, once uncompressed,", limit).into()))
 }

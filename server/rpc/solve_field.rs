@@ -1,23 +1,23 @@
 //! `SolveField`: the least cost of every cell, from the start or to the goals.
 
 use super::input;
+use super::request::decode;
 use super::worker::{Question, Stop, Worker};
 use crate::FieldDirection;
 use crate::proto::{self, Error, Reason, SolveFieldRequest, SolveFieldResponse};
 use crate::server::kept_maps::Preparing;
-use crate::server::metrics::Fate;
 use crate::solver::queries::solve_field;
 
 /// An entry and its move in the model, as a message, and again encoded.
 const BYTES_PER_ENTRY: usize = 32;
 
-pub(super) fn read(request: SolveFieldRequest, worker: &mut Worker) -> Result<Question, Stop> {
+pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop> {
+    let request = decode(message, worker)?;
     let direction = direction(&request)?;
     let SolveFieldRequest { input, max_cost, include_moves, keep_map, time_limit, direction: _ } =
         request;
     worker.set_time_limit(time_limit)?;
-    let (builder, source) =
-        input::read_builder(input.map(Into::into), keep_map, Preparing::Nothing, worker)?;
+    let builder = input::read_builder(input.map(Into::into), keep_map, Preparing::Nothing, worker)?;
     let query = builder.build_field(direction).map_err(Error::from)?;
     let query = query.max_cost(max_cost.unwrap_or(u64::MAX));
     Ok(Box::new(move |worker| {
@@ -25,8 +25,11 @@ pub(super) fn read(request: SolveFieldRequest, worker: &mut Worker) -> Result<Qu
             worker.search(|scratch, meter| solve_field(&query, include_moves, scratch, meter))?;
         let entries = field.area().map_or(0, |area| area.cell_count());
         worker.search(|_, meter| meter.reserve(entries * BYTES_PER_ENTRY))?;
-        worker.reply(&SolveFieldResponse { map_id: source.map_id.clone(), ..(&field).into() })?;
-        Ok(Fate::Other("FIELD"))
+        worker.reply(&SolveFieldResponse {
+            map_id: worker.about.map_id.clone(),
+            ..(&field).into()
+        })?;
+        Ok("FIELD")
     }))
 }
 

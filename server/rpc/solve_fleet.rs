@@ -1,21 +1,28 @@
 //! `SolveFleet`: routes for many agents, on which none collide.
 
-use super::input;
+use super::request::decode;
 use super::worker::{Question, Stop, Worker};
+use super::{input, size};
 use crate::proto::solve_request::Input;
 use crate::proto::{self, Error, Reason, SolveFleetRequest, SolveFleetResponse};
 use crate::server::kept_maps::Preparing;
-use crate::server::metrics::Fate;
 use crate::solver::queries::solve_fleet;
 
 /// A move and its cell in the model, as a message, and again encoded.
 const BYTES_PER_MOVE: usize = 32;
 
-pub(super) fn read(request: SolveFleetRequest, worker: &mut Worker) -> Result<Question, Stop> {
-    let SolveFleetRequest { maze, agents, improve_for, seed, keep_map, time_limit } = request;
+pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop> {
+    let SolveFleetRequest { maze, agents, improve_for, seed, keep_map, time_limit } =
+        decode(message, worker)?;
     worker.set_time_limit(time_limit)?;
+    size::check_length(
+        "agents",
+        agents.len(),
+        worker.call.state.limits.max_agents,
+        "--max-agents",
+    )?;
     let maze = maze.ok_or_else(|| Error::new(Reason::BadMaze, "maze: is required"))?;
-    let (builder, source) =
+    let builder =
         input::read_builder(Some(Input::Maze(maze)), keep_map, Preparing::Nothing, worker)?;
     let fleet = proto::fleet_from_wire(builder, agents, improve_for)?.seed(seed);
     Ok(Box::new(move |worker| {
@@ -23,7 +30,10 @@ pub(super) fn read(request: SolveFleetRequest, worker: &mut Worker) -> Result<Qu
         let routes = outcome.plan().map_or(&[][..], |plan| plan.routes());
         let moves: usize = routes.iter().map(|route| route.moves().len()).sum();
         worker.search(|_, meter| meter.reserve(moves * BYTES_PER_MOVE))?;
-        worker.reply(&SolveFleetResponse { map_id: source.map_id.clone(), ..(&outcome).into() })?;
-        Ok(Fate::Other("FLEET"))
+        worker.reply(&SolveFleetResponse {
+            map_id: worker.about.map_id.clone(),
+            ..(&outcome).into()
+        })?;
+        Ok("FLEET")
     }))
 }

@@ -1,32 +1,50 @@
 //! One turn in a lane: what an RPC works with, and the limits that the solver's meter reports to.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
+use prometheus::local::{LocalHistogram, LocalIntCounterVec};
+use prost_types::DescriptorProto;
 use tokio_util::sync::CancellationToken;
+use tonic::Status;
 
 use crate::proto::{Error, Reason};
-use crate::server::census::Rpc;
-use crate::server::framing::{Compression, SMALL_MESSAGE, oversized, put_message};
+use crate::server::framing::{Compression, PREFIX, SMALL_MESSAGE, oversized, put_message};
 use crate::server::lanes::{Needs, Ticket};
 use crate::server::memory::Charge;
-use crate::server::metrics::{Fate, Tally};
 use crate::server::state::State;
 use crate::solver::search::{Meter, Overseer};
-use crate::{Scratch, SolveError};
+use crate::{Scratch, SolveError, TextFormat};
+
+/// A turn ends with the reply that passes this.
+pub(crate) const REPLY_BYTES_PER_TURN: usize = 32 << 10;
+/// Replies go to the connection in pieces, so that a stalled caller pins only a few. A turn's small
+/// replies fit in one, because a caller sees no status after half a message.
+const PIECE: usize = REPLY_BYTES_PER_TURN + PREFIX + SMALL_MESSAGE;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Rpc {
+    pub name: &'static str,
+    pub is_unary: bool,
+    pub read: fn(&[u8], &mut Worker) -> Result<Question, Stop>,
+}
 
 /// What the jobs of one call share.
 pub(crate) struct Call {
     pub state: Arc<State>,
     pub rpc: Rpc,
+    pub request_schema: &'static DescriptorProto,
     pub request_compression: Option<Compression>,
     pub gzip_replies: bool,
     /// Nobody will read the answers.
     pub ended: CancellationToken,
 }
 
-/// Searches, and replies through the worker. It is asked again after each restart.
-pub(super) type Question = Box<dyn Fn(&mut Worker) -> Result<Fate, Stop> + Send>;
+/// Searches, replies through the worker, and names the outcome for the metrics. It is asked again
+/// after each restart.
+pub(crate) type Question = Box<dyn Fn(&mut Worker) -> Result<&'static str, Stop> + Send>;
 
 /// Why an attempt at a message gave no answer.
 pub(crate) enum Stop {
@@ -34,7 +52,7 @@ pub(crate) enum Stop {
     Restart(Needs),
     /// It has failed, alone.
     Failed(Error),
-    EndsCall(Error),
+    EndsCall(Status),
 }
 
 impl From<Error> for Stop {
@@ -43,19 +61,16 @@ impl From<Error> for Stop {
     }
 }
 
-/// Encoded replies, and the memory that they hold.
-#[derive(Default)]
-pub(crate) struct Replies {
-    pub bytes: Vec<u8>,
-    charges: Vec<Charge>,
-}
-
 /// What reading the present message has shown.
 #[derive(Default)]
 pub(super) struct About {
     pub id: String,
     /// The memory that it takes, beside any search.
     pub bytes: usize,
+    /// If it came as text.
+    pub format: Option<TextFormat>,
+    /// If it came with `keep_map`.
+    pub map_id: String,
     pub is_on_kept_map: bool,
     time_limit: Option<Duration>,
 }
@@ -65,11 +80,11 @@ pub(crate) struct Worker<'a> {
     ticket: Ticket,
     /// Whether no other message waits for this turn, which may then go on in a later lane.
     is_alone: bool,
-    pub replies: Replies,
-    /// The part of the replies that has been charged.
-    charged_bytes: usize,
+    pub replies: Vec<u8>,
     scratch: Option<(Scratch, Option<Charge>)>,
-    tally: Tally,
+    /// Added to the metrics as the turn ends, so that workers do not contend over every small maze.
+    mazes: LocalIntCounterVec,
+    solve_seconds: LocalHistogram,
     pub(super) about: About,
     /// When the attempt at the present message began, and the work and memory that it has asked for.
     pub began: Instant,
@@ -83,10 +98,10 @@ impl<'a> Worker<'a> {
             call,
             ticket,
             is_alone,
-            replies: Replies::default(),
-            charged_bytes: 0,
+            replies: Vec::new(),
             scratch: None,
-            tally: Tally::default(),
+            mazes: call.state.metrics.mazes.local(),
+            solve_seconds: call.state.metrics.solve_seconds.local(),
             about: About::default(),
             began: Instant::now(),
             used: Needs::default(),
@@ -94,24 +109,23 @@ impl<'a> Worker<'a> {
         }
     }
 
-    pub fn end_turn(mut self) -> Replies {
+    /// Returns the replies, which count against the budget until their bytes are dropped.
+    pub fn end_turn(self) -> VecDeque<Bytes> {
         let state = &self.call.state;
-        state.metrics.add(&self.tally);
+        self.mazes.flush();
+        self.solve_seconds.flush();
         self.scratch.into_iter().for_each(|scratch| state.scratch.take_back(scratch));
-        self.replies
-            .charges
-            .push(state.answers.force(self.replies.bytes.len() - self.charged_bytes));
-        self.replies
+        let charged = |piece: &[u8]| state.answers.force(piece.len()).attach(piece.to_vec());
+        self.replies.chunks(PIECE).map(charged).collect()
     }
 
-    #[inline]
-    pub(super) fn finish_message(&mut self, fate: Fate) {
+    pub(super) fn finish_message(&mut self, outcome: &str) {
         let began = std::mem::replace(&mut self.began, Instant::now());
-        self.call.state.metrics.count_maze(&mut self.tally, fate, self.began - began);
+        self.mazes.with_label_values(&[outcome]).inc();
+        self.solve_seconds.observe((self.began - began).as_secs_f64());
         (self.about, self.used) = (About::default(), Needs::default());
     }
 
-    #[inline]
     pub(super) fn set_time_limit(
         &mut self,
         limit: Option<prost_types::Duration>,
@@ -124,26 +138,19 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
-    /// Asks for the memory that the request takes in all, before it is allocated. Reading cannot be
-    /// stopped, so this also finds it a lane that allows the work.
-    #[inline]
-    pub(super) fn hold_request(&mut self, bytes: usize) -> Result<(), Stop> {
-        let limits = &self.call.state.limits;
+    /// Asks for more memory for the request, before it is allocated. Reading cannot be stopped, so
+    /// this also finds it a lane that allows the work.
+    pub(super) fn hold(&mut self, more: usize) -> Result<(), Stop> {
+        let (limits, bytes) = (&self.call.state.limits, self.about.bytes.saturating_add(more));
         if bytes > limits.solve_memory() {
             return Err(limits.out_of_solve_memory(Reason::TooLarge, "reading the request").into());
         }
         (self.about.bytes, self.used.memory) = (bytes, bytes);
-        self.require(Needs { work: bytes as u64 / 32, memory: bytes })
-    }
-
-    /// Moves on to a lane that has `needs`, if this one has not.
-    #[inline]
-    pub(super) fn require(&mut self, needs: Needs) -> Result<(), Stop> {
-        self.fit(needs).map_err(|error| self.explain(error))
+        self.fit(Needs { work: bytes as u64 / 32, memory: bytes })
+            .map_err(|error| self.explain(error))
     }
 
     /// Runs `task` within the limits. Trips on kept maps share their scratch memory.
-    #[inline]
     pub(super) fn search<T>(
         &mut self,
         task: impl FnOnce(&mut Scratch, &mut Meter) -> Result<T, SolveError>,
@@ -161,34 +168,25 @@ impl<'a> Worker<'a> {
     }
 
     /// Appends `reply`, unless it is past the limit or there is no memory for it.
-    #[inline]
     pub(super) fn reply(&mut self, reply: &impl prost::Message) -> Result<(), Error> {
         let state = &self.call.state;
         let (length, limit) = (reply.encoded_len(), state.limits.max_message_size);
         if length > limit {
             return Err(oversized(&format!("a reply of {length} bytes"), limit));
         }
-        let start = self.replies.bytes.len();
-        if length > SMALL_MESSAGE {
-            // Waiting here could deadlock: the memory may be held by answers queued behind this one.
-            self.replies.charges.push(state.answers.try_take(length).ok_or_else(answers_are_full)?);
+        // Waiting here could deadlock: the memory may be held by answers queued behind this one.
+        if length > SMALL_MESSAGE && state.answers.used() + length > state.answers.capacity {
+            return Err(answers_are_full());
         }
-        put_message(&mut self.replies.bytes, reply, length, self.call.gzip_replies);
-        self.charged_bytes +=
-            if length > SMALL_MESSAGE { self.replies.bytes.len() - start } else { 0 };
+        put_message(&mut self.replies, reply, length, self.call.gzip_replies);
         Ok(())
     }
 
-    #[inline]
-    fn fit(&mut self, needs: Needs) -> Result<(), SolveError> {
-        if needs.work <= self.ticket.seat.0.work && self.ticket.memory.try_grow_to(needs.memory) {
+    /// Moves on to a lane that has these, if this one has not.
+    fn fit(&mut self, Needs { work, memory }: Needs) -> Result<(), SolveError> {
+        if work <= self.ticket.seat.0.work && self.ticket.memory.try_grow_to(memory) {
             return Ok(());
         }
-        self.move_on(needs)
-    }
-
-    #[cold]
-    fn move_on(&mut self, Needs { work, memory }: Needs) -> Result<(), SolveError> {
         let state = &self.call.state;
         // Twice the memory, so that a growing search does not start again at every step.
         let memory = (2 * memory).min(state.limits.solve_memory());
@@ -203,14 +201,13 @@ impl<'a> Worker<'a> {
         Err(SolveError::Cancelled)
     }
 
-    #[cold]
     fn explain(&mut self, error: SolveError) -> Stop {
         let limits = &self.call.state.limits;
         let too_long = |limit: Duration| format!("the search took more than {limit:?}");
         Stop::Failed(match (error, self.restart.take(), self.about.time_limit) {
             (_, Some(needs), _) => return Stop::Restart(needs),
             (SolveError::Cancelled, ..) => {
-                return Stop::EndsCall(Error::new(Reason::Busy, error.to_string()));
+                return Stop::EndsCall(Status::cancelled("the call has ended"));
             }
             (SolveError::SearchTooLarge, ..) => {
                 limits.out_of_solve_memory(Reason::SearchTooLarge, "the search")

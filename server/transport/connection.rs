@@ -15,26 +15,18 @@ pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 
-/// Each request over a network has this as an extension.
-#[derive(Clone, Copy)]
-pub(super) struct Peer {
-    pub address: SocketAddr,
-    /// What each of its calls is told, in place of an answer.
-    pub refusal: Option<&'static str>,
-}
-
-pub(super) struct Connection {
+pub(crate) struct Connection {
     pub io: Box<dyn Io>,
     /// What has already been read from `io`.
     pub greeting: Bytes,
-    pub peer: Peer,
+    pub peer: SocketAddr,
     pub slot: Option<OwnedSemaphorePermit>,
 }
 
 impl Connected for Connection {
-    type ConnectInfo = Peer;
+    type ConnectInfo = SocketAddr;
 
-    fn connect_info(&self) -> Peer {
+    fn connect_info(&self) -> SocketAddr {
         self.peer
     }
 }

@@ -1,142 +1,108 @@
-//! Accepts connections up to the limit, and takes the service down in order.
+//! Accepts connections up to the limit, and takes them as far as HTTP/2.
+//!
+//! tonic could do the TLS, but would not say why it failed, and would wait for ever for a caller's
+//! first bytes.
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
+use parking_lot::Mutex;
 use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
 
-use super::connection::{Connection, Io, Peer, close};
-use super::log_limit::ConnectionLog;
-use super::router::Router;
-use super::tls::Tls;
-use crate::proto::tls::RECORD_TYPES;
-use crate::server::config::Drain;
+use super::connection::{Connection, Io, close};
+use crate::proto::tls;
 use crate::server::state::State;
 
-const NEEDS_TLS: &str = "the client does not use TLS, but the server does";
 const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
-/// Serves until `shutdown` resolves, then drains.
-pub(crate) async fn serve(
+pub(crate) fn connections<'a>(
     listeners: Vec<TcpListener>,
-    router: Router,
-    tls: Option<Tls>,
-    drain: Drain,
-    shutdown: impl Future<Output = ()>,
-) {
-    let state = router.state.clone();
-    let doorway = &Doorway { state: state.clone(), tls, log: ConnectionLog::default() };
+    tls: Option<&'a TlsAcceptor>,
+    state: &'a State,
+) -> impl Stream<Item = Connection> + 'a {
     let sockets = listeners
         .into_iter()
         .map(|listener| stream::poll_fn(move |context| listener.poll_accept(context).map(Some)));
-    let connections = stream::select_all(sockets)
-        .filter_map(|accepted| doorway.count(accepted))
-        .map(|(socket, address, slot)| doorway.open(socket, address, slot))
+    stream::select_all(sockets)
+        .filter_map(|accepted| count(accepted, state))
+        .map(move |(socket, peer, slot)| async move {
+            let patience = state.limits.stall_timeout;
+            let opened = timeout(patience, open(socket, peer, slot, tls, patience)).await;
+            opened
+                .inspect_err(|_| warn(Some(peer), "its handshake took too long (--stall-timeout)"))
+                .ok()?
+        })
         .buffer_unordered(usize::MAX)
-        .filter_map(std::future::ready);
-    let served = async {
-        router.serve(connections, Some(state.draining.clone())).await;
-        let _all_closed = state.connections.acquire_many(state.limits.max_connections as u32).await;
-    };
-    let out_of_time = async {
-        shutdown.await;
-        tracing::info!("shutting down");
-        state.stopping.cancel();
-        sleep(drain.delay).await;
-        state.draining.cancel();
-        sleep(drain.time).await;
-        tracing::warn!("the drain time is over: work in hand gets BUSY");
-        state.drained.cancel();
-        // For those answers to leave.
-        sleep(Duration::from_secs(1)).await;
-    };
-    tokio::select! {
-        () = served => {}
-        () = out_of_time => {}
-    }
+        .filter_map(std::future::ready)
 }
 
-/// Takes a socket as far as HTTP/2. tonic could do the TLS, but would not say why it failed, and
-/// would wait for ever for a caller's first bytes.
-struct Doorway {
-    state: Arc<State>,
-    tls: Option<Tls>,
-    log: ConnectionLog,
-}
-
-impl Doorway {
-    async fn count(
-        &self,
-        accepted: io::Result<(TcpStream, SocketAddr)>,
-    ) -> Option<(TcpStream, SocketAddr, OwnedSemaphorePermit)> {
-        match (accepted, self.state.connections.clone().try_acquire_owned()) {
-            (Ok((socket, address)), Ok(slot)) => return Some((socket, address, slot)),
-            (Ok((_, address)), _) => {
-                self.log.warn(Some(address), "too many are open (--max-connections)")
-            }
-            (Err(error), _) => {
-                // Most likely out of file descriptors, which trying at once would not mend.
-                self.log.warn(None, &format!("it cannot be accepted: {error}"));
-                sleep(Duration::from_millis(100)).await;
-            }
+async fn count(
+    accepted: io::Result<(TcpStream, SocketAddr)>,
+    state: &State,
+) -> Option<(TcpStream, SocketAddr, OwnedSemaphorePermit)> {
+    match (accepted, state.connections.clone().try_acquire_owned()) {
+        (Ok((socket, peer)), Ok(slot)) => return Some((socket, peer, slot)),
+        (Ok((_, peer)), _) => warn(Some(peer), "too many are open (--max-connections)"),
+        (Err(error), _) => {
+            // Most likely out of file descriptors, which trying at once would not mend.
+            warn(None, &format!("it cannot be accepted: {error}"));
+            sleep(Duration::from_millis(100)).await;
         }
-        None
     }
+    None
+}
 
-    async fn open(
-        &self,
-        socket: TcpStream,
-        address: SocketAddr,
-        slot: OwnedSemaphorePermit,
-    ) -> Option<Connection> {
-        let patience = self.state.limits.stall_timeout;
-        // Without this a small reply waits some 40 ms for an acknowledgement.
-        let _ = socket.set_nodelay(true);
-        // A frozen caller takes no bytes, not even those with which tonic would close its connection.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::net::sockopt::set_tcp_user_timeout(
-            &socket,
-            (2 * patience).as_millis().min(1 << 30) as u32,
-        );
-        let warn = |cause: &str| self.log.warn(Some(address), cause);
-        let greet = async {
-            let mut first = [0];
-            // A probe that only connects is no failure.
-            socket.peek(&mut first).await.ok().filter(|&count| count > 0)?;
-            let uses_tls = RECORD_TYPES.contains(&first[0]);
-            let mut io: Box<dyn Io> = match self.tls.as_ref().filter(|_| uses_tls) {
-                Some(tls) => match tls.acceptor.accept(socket).into_fallible().await {
-                    Ok(secured) => Box::new(secured),
-                    Err((error, socket)) => {
-                        warn(&tls.explain(&error));
-                        close(socket, Some(slot));
-                        return None;
-                    }
-                },
-                None => Box::new(socket),
-            };
-            let mut greeting = vec![0; PREFACE.len()];
-            io.read_exact(&mut greeting).await.ok()?;
-            // A status is the one answer that every gRPC client shows to its user.
-            let refusal =
-                (self.tls.is_some() && !uses_tls).then_some(NEEDS_TLS).inspect(|cause| warn(cause));
-            if uses_tls && self.tls.is_none() {
-                warn("the client uses TLS, but the server does not (--tls-cert)");
-            } else if greeting != PREFACE {
-                warn("the client does not speak HTTP/2");
+async fn open(
+    socket: TcpStream,
+    peer: SocketAddr,
+    slot: OwnedSemaphorePermit,
+    tls: Option<&TlsAcceptor>,
+    #[cfg_attr(not(target_os = "linux"), allow(unused))] patience: Duration,
+) -> Option<Connection> {
+    // Without this a small reply waits some 40 ms for an acknowledgement.
+    let _ = socket.set_nodelay(true);
+    // A frozen caller takes no bytes, not even those with which tonic would close its connection.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::net::sockopt::set_tcp_user_timeout(
+        &socket,
+        (2 * patience).as_millis().min(1 << 30) as u32,
+    );
+    let mut io: Box<dyn Io> = match tls {
+        None => Box::new(socket),
+        Some(tls) => match tls.accept(socket).into_fallible().await {
+            Ok(secured) => Box::new(secured),
+            Err((error, socket)) => {
+                // A probe that only connects and leaves has no cause, and is no failure.
+                warn(Some(peer), &tls::explain(&error, "server", "client")?);
+                close(socket, Some(slot));
+                return None;
             }
-            let peer = Peer { address, refusal };
-            Some(Connection { io, greeting: greeting.into(), peer, slot: Some(slot) })
-        };
-        timeout(patience, greet)
-            .await
-            .inspect_err(|_| warn("its handshake took too long (--stall-timeout)"))
-            .ok()?
+        },
+    };
+    let mut greeting = vec![0; PREFACE.len()];
+    io.read_exact(&mut greeting).await.ok()?;
+    if tls::RECORD_TYPES.contains(&greeting[0]) {
+        warn(Some(peer), "the client uses TLS, but the server does not (--tls-cert)");
+    } else if greeting != PREFACE {
+        warn(Some(peer), "the client does not speak HTTP/2");
+    }
+    Some(Connection { io, greeting: greeting.into(), peer, slot: Some(slot) })
+}
+
+/// Any stranger can cause these. So in ten seconds each cause is logged once, and at most ten are.
+fn warn(peer: Option<SocketAddr>, cause: &str) {
+    static RECENT: Mutex<Vec<(String, Instant)>> = Mutex::new(Vec::new());
+    let mut recent = RECENT.lock();
+    recent.retain(|(_, logged_at)| logged_at.elapsed() < Duration::from_secs(10));
+    if recent.len() < 10 && recent.iter().all(|(logged, _)| logged != cause) {
+        recent.push((cause.to_owned(), Instant::now()));
+        // As `Debug`, so that a name from the caller's certificate is escaped.
+        tracing::warn!(peer = peer.map(tracing::field::display), ?cause, "a connection failed");
     }
 }

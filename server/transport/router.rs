@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
-use http::header::{ALLOW, CONTENT_TYPE};
+use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use http_body::{Body as _, Frame};
 use http_body_util::{BodyExt, BodyStream, StreamBody};
@@ -20,14 +20,14 @@ use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::transport::server::Connected;
 use tonic_health::pb::health_server::HealthServer;
+use tonic_health::server::{HealthReporter, HealthService};
 use tower::{ServiceExt, service_fn};
 
-use super::connection::{Io, Peer};
-use super::health::{self, Health};
+use super::connection::Io;
 use crate::proto::{self, headers, http2};
 use crate::server::calls::{self, deadline::Deadline};
-use crate::server::census::Rpc;
 use crate::server::framing::Compression;
+use crate::server::rpc::RPCS;
 use crate::server::start_error::StartError;
 use crate::server::state::State;
 
@@ -38,7 +38,7 @@ const STREAMS_PER_CONNECTION: u32 = 200;
 
 #[derive(Clone)]
 pub(crate) struct Router {
-    pub(super) state: Arc<State>,
+    state: Arc<State>,
     /// Health and reflection.
     side_services: Routes,
 }
@@ -48,7 +48,7 @@ impl Router {
         Self { state, side_services: Routes::default() }
     }
 
-    pub fn new(state: Arc<State>) -> Result<Self, StartError> {
+    pub fn new(state: Arc<State>, health: HealthReporter) -> Result<Self, StartError> {
         // These services are outside the memory budget, so their requests are kept small.
         macro_rules! limited {
             ($service:expr) => {
@@ -66,9 +66,10 @@ impl Router {
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
         let failed = |error| StartError::caused("cannot set up reflection", &error);
-        let routes = Routes::new(limited!(HealthServer::new(Health(state.clone()))))
-            .add_service(limited!(reflection().build_v1().map_err(failed)?))
-            .add_service(limited!(reflection().build_v1alpha().map_err(failed)?));
+        let routes =
+            Routes::new(limited!(HealthServer::new(HealthService::from_health_reporter(health))))
+                .add_service(limited!(reflection().build_v1().map_err(failed)?))
+                .add_service(limited!(reflection().build_v1alpha().map_err(failed)?));
         Ok(Self { state, side_services: routes.prepare() })
     }
 
@@ -110,26 +111,23 @@ impl Router {
         request: Request<Body>,
     ) -> Result<Response<Body>, Infallible> {
         let request = request.map(|body| Body::new(Lingering(body)));
-        let peer = request.extensions().get::<Peer>().copied();
-        let refusal = peer.and_then(|peer| peer.refusal);
-        if request.method() == Method::GET && request.uri().path() == "/health" && refusal.is_none()
-        {
-            return Ok(health::page(&self.state));
-        }
-        if !request.headers().get(CONTENT_TYPE).is_some_and(is_grpc) {
-            let cause = "the content type must be application/grpc";
-            return Ok(not_grpc(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
-        }
-        if request.method() != Method::POST {
-            let mut response = not_grpc(StatusCode::METHOD_NOT_ALLOWED, "the method must be POST");
-            response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
+        let (method, content_type) = (request.method(), request.headers().get(CONTENT_TYPE));
+        // gRPC's own errors have HTTP's status 200, which any other client would take for success.
+        let plain = match (method, request.uri().path()) {
+            (&Method::GET, "/health") if self.state.stopping.is_cancelled() => {
+                Some(StatusCode::SERVICE_UNAVAILABLE)
+            }
+            (&Method::GET, "/health") => Some(StatusCode::OK),
+            _ if !content_type.is_some_and(is_grpc) => Some(StatusCode::UNSUPPORTED_MEDIA_TYPE),
+            _ => (method != Method::POST).then_some(StatusCode::METHOD_NOT_ALLOWED),
+        };
+        if let Some(code) = plain {
+            let mut response = Response::default();
+            *response.status_mut() = code;
             return Ok(response);
         }
         let max_message_size = self.state.limits.max_message_size;
-        let response = match refusal {
-            Some(refusal) => Err(Status::unavailable(refusal)),
-            None => deadline.enforce(self.call(request, deadline, peer)).await,
-        };
+        let response = deadline.enforce(self.call(request, deadline)).await;
         let mut response = response.unwrap_or_else(Status::into_http);
         let about = response.headers_mut();
         about.insert("grpc-accept-encoding", HeaderValue::from_static(Compression::ACCEPTED));
@@ -142,18 +140,11 @@ impl Router {
         self,
         mut request: Request<Body>,
         deadline: Deadline,
-        peer: Option<Peer>,
     ) -> Result<Response<Body>, Status> {
         let path = request.uri().path();
-        if let Some(rpc) = path.strip_prefix("/mazeway.v1.SolverService/").and_then(Rpc::named) {
-            return calls::respond(
-                self.state,
-                rpc,
-                request,
-                deadline,
-                peer.map(|peer| peer.address),
-            )
-            .await;
+        let name = path.strip_prefix("/mazeway.v1.SolverService/");
+        if let Some(rpc) = RPCS.into_iter().find(|rpc| Some(rpc.name) == name) {
+            return calls::respond(self.state, rpc, request, deadline).await;
         }
         if path.starts_with("/grpc.reflection.") {
             self.state.token.iter().try_for_each(|token| token.check(request.headers()))?;
@@ -173,13 +164,6 @@ fn is_grpc(content_type: &HeaderValue) -> bool {
     content_type.as_bytes().split_at_checked(GRPC.len()).is_some_and(|(name, rest)| {
         name.eq_ignore_ascii_case(GRPC) && matches!(rest.first(), None | Some(b'+' | b';' | b' '))
     })
-}
-
-/// gRPC's own errors have HTTP's status 200, which any other client would take for success.
-fn not_grpc(code: StatusCode, cause: &'static str) -> Response<Body> {
-    let mut response = Status::internal(cause).into_http::<Body>();
-    *response.status_mut() = code;
-    response
 }
 
 /// A request that is still read for a second after it is dropped. To reset its stream at once is

@@ -128,14 +128,14 @@ async fn a_small_request_that_would_build_a_huge_maze_is_refused_before_it_is_bu
 async fn sixteen_mebibytes_of_empty_messages_are_refused_before_they_are_decoded() {
     let server = Server::start(&["--max-solve-memory", "256MiB"]);
     // Field 2, the maze, holding nothing but empty wall groups, or empty goals.
-    for (field, flag) in [(7, "--max-wall-groups"), (5, "--max-solve-memory")] {
+    for field in [7, 5] {
         let mut message = vec![2 << 3 | 2, 0x80, 0x80, 0x80, 0x08];
         message.extend([field << 3 | 2, 0].repeat(8 << 20));
         let status =
             crate::transport::raw_call(&server, "Solve", &[], crate::transport::framed(&message))
                 .await
                 .1;
-        assert_fails(&status, Code::ResourceExhausted, Reason::TooLarge, &[flag]);
+        assert_fails(&status, Code::ResourceExhausted, Reason::TooLarge, &["--max-solve-memory"]);
     }
     assert_peak_below(&server, 150.0);
 }

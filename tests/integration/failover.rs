@@ -94,7 +94,7 @@ async fn a_busy_server_is_tried_again() {
     let batch = tokio::spawn(client.solve_batch(stream::iter([costing(3)])).collect::<Vec<_>>());
     let unary = tokio::spawn(async move { client.solve(costing(4)).await });
     for rpc in ["Solve", "SolveBatch"] {
-        let refusals = format!(r#"mazeway_calls_total{{rpc="{rpc}",code="UNAVAILABLE"}}"#);
+        let refusals = format!(r#"mazeway_calls_total{{code="UNAVAILABLE",rpc="{rpc}"}}"#);
         crate::support::eventually("it is refused twice", || {
             server.metric_if_any(&refusals) >= Some(2.0)
         })

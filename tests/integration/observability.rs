@@ -43,9 +43,9 @@ async fn metrics_count_calls_mazes_time_and_memory() {
     stub.check_route(costing(1).checking([])).await.unwrap();
     server.until("mazeway_calls_total", 4.0).await;
     let samples = [
-        r#"mazeway_calls_total{rpc="Solve",code="OK"} 1"#,
-        r#"mazeway_calls_total{rpc="Solve",code="INVALID_ARGUMENT"} 1"#,
-        r#"mazeway_calls_total{rpc="SolveBatch",code="OK"} 1"#,
+        r#"mazeway_calls_total{code="OK",rpc="Solve"} 1"#,
+        r#"mazeway_calls_total{code="INVALID_ARGUMENT",rpc="Solve"} 1"#,
+        r#"mazeway_calls_total{code="OK",rpc="SolveBatch"} 1"#,
         r#"mazeway_mazes_total{outcome="SOLVED"} 2"#,
         r#"mazeway_mazes_total{outcome="NO_ROUTE"} 1"#,
         r#"mazeway_mazes_total{outcome="BAD_TEXT"} 1"#,

@@ -143,16 +143,12 @@ async fn a_wrong_compressed_flag_is_internal() {
 }
 
 #[tokio::test]
-async fn a_watch_of_an_unknown_service_says_so_and_stays_open_until_the_drain() {
+async fn health_knows_only_the_servers_own_names() {
     let server = Server::start(&[]);
     let mut health = HealthClient::new(server.channel().await);
     let request = HealthCheckRequest { service: "other".to_owned() };
-    let mut watch = health.watch(request.clone()).await.unwrap().into_inner();
-    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::ServiceUnknown);
+    assert_eq!(health.watch(request.clone()).await.unwrap_err().code(), Code::NotFound);
     assert_eq!(health.check(request).await.unwrap_err().code(), Code::NotFound);
-    tokio::time::timeout(Duration::from_millis(100), watch.message()).await.unwrap_err();
-    server.signal("TERM");
-    assert_eq!(watch.message().await.unwrap(), None);
 }
 
 #[tokio::test]

@@ -55,15 +55,15 @@ fn a_mistyped_address_to_listen_on_is_bad_usage() {
 #[test]
 fn under_a_low_limit_on_open_files_no_caller_hangs() {
     let cases = [
-        ("ulimit -S -n 100", "raised the limit on open files", 150),
-        ("ulimit -n 130", "lowered --max-connections from 150 to 66", 66),
+        ("ulimit -S -n 100", None, 150),
+        ("ulimit -n 130", Some("lowered --max-connections from 150 to 66"), 66),
     ];
     for (limit, notice, served) in cases {
         let script = format!(r#"{limit}; exec "$0" --listen 127.0.0.1:0 --max-connections 150"#);
         let mut shell = without_settings("sh");
         let mut server = Process::start(shell.args(["-c", &script, SERVER]).stderr(Stdio::piped()));
         let mut logs = BufReader::new(server.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-        assert_says(&logs.next().unwrap(), &[notice]);
+        notice.inspect(|notice| assert_says(&logs.next().unwrap(), &[notice]));
         let listening = logs.next().unwrap();
         let address = listening.split("address=").nth(1).unwrap().split(' ').next().unwrap();
 

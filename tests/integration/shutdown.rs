@@ -83,7 +83,7 @@ async fn a_call_during_the_drain_gets_unavailable() {
 
     let (late, mut send) = open(&client, "Solve", &[]).await;
     send.send_data(framed_request(&costing(1)).into(), true).unwrap();
-    server.until(r#"mazeway_calls_total{rpc="Solve",code="UNAVAILABLE"}"#, 1.0).await;
+    server.until(r#"mazeway_calls_total{code="UNAVAILABLE",rpc="Solve"}"#, 1.0).await;
     tokio::spawn(async move { tokio::io::copy(&mut from_server, &mut to_client).await });
     assert_fails(&read(late).await.1, Code::Unavailable, Reason::Busy, &["shutting down"]);
     request.send_data(framed_request(&costing(1)).into(), true).unwrap();

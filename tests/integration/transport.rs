@@ -186,7 +186,7 @@ async fn a_server_that_is_held_up_past_the_deadline_still_gives_deadline_exceede
     for (_, status) in tokio::join!(join_all((0..16).map(|_| call())), hold_up).0 {
         assert_fails(&status, Code::DeadlineExceeded, Reason::OutOfTime, &["deadline"]);
     }
-    server.until(r#"mazeway_calls_total{rpc="Solve",code="DEADLINE_EXCEEDED"}"#, 16.0).await;
+    server.until(r#"mazeway_calls_total{code="DEADLINE_EXCEEDED",rpc="Solve"}"#, 16.0).await;
 }
 
 #[tokio::test]

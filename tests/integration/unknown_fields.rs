@@ -2,7 +2,7 @@
 
 use futures_util::stream;
 use mazeway::client::Client;
-use mazeway::proto::{Reason, SolveRequest};
+use mazeway::proto::{Reason, SolveBatchResponse, SolveRequest};
 use prost::Message;
 use tonic::Code;
 
@@ -44,6 +44,14 @@ async fn an_unknown_field_is_refused_at_any_depth_and_fails_alone() {
         let (body, _) = raw_call(&server, "SolveBatch", &[], [bad, framed(&good)].concat()).await;
         assert_eq!(fates(&body), [Err(Reason::BadMaze), Ok(Some(2))]);
     }
+}
+
+#[tokio::test]
+async fn a_request_that_is_never_decoded_still_gets_its_id_back() {
+    let server = Server::start(&[]);
+    let request = [unknown_inside(&[2]), costing(1).with_id("mine").encode_to_vec()].concat();
+    let (body, _) = raw_call(&server, "SolveBatch", &[], framed(&request)).await;
+    assert_eq!(SolveBatchResponse::decode(&body[5..]).unwrap().id, "mine");
 }
 
 #[tokio::test]
