@@ -228,8 +228,15 @@ impl<S: Stream<Item: Into<Trip>>> Batch<S> {
         let InFlight { position, delivery, .. } = sent;
         let Answer { id, mut result } = answer;
         let request = &self.window.unanswered(position).request;
+        let is_errand = delivery.as_ref().is_some_and(Delivery::is_errand);
+        let id = if is_errand { request.decode::<SolveRequest>().id } else { id };
         match &mut result {
-            Ok(response) => request.on_response::<SolveRequest>(delivery, response),
+            Ok(response) => {
+                request.on_response::<SolveRequest>(delivery, response);
+                if is_errand {
+                    return self.on_miss(index, position, waker);
+                }
+            }
             Err(error) => {
                 if delivery.is_some_and(|delivery| delivery.failed(error)) {
                     return self.on_miss(index, position, waker);

@@ -24,6 +24,7 @@ mod answer;
 mod batch;
 mod batch_call;
 mod builder;
+mod changes;
 mod connections;
 mod dialer;
 mod error;
@@ -56,7 +57,8 @@ pub use self::kept_map::{KeptMap, Trip};
 use self::recent_maps::RecentMaps;
 use crate::proto::{
     CheckRouteRequest, CheckRouteResponse, SolveFieldRequest, SolveFieldResponse,
-    SolveFleetRequest, SolveFleetResponse, SolveRequest, SolveResponse, headers,
+    SolveFleetRequest, SolveFleetResponse, SolveMatrixRequest, SolveMatrixResponse, SolveRequest,
+    SolveResponse, headers,
 };
 
 /// A client of one or more replicas of the service. Clones share their connections.
@@ -65,8 +67,8 @@ use crate::proto::{
 ///
 /// The map of a `maze` with `keep_map` is sent once to each replica, and again whenever a replica
 /// has lost it. That holds too for later requests that name it by `map_id`, while it is among the
-/// 256 maps, or 64 MiB, that this client used last. [`KeptMap`] spares each request the work of
-/// recognising its map.
+/// 256 maps, or 64 MiB, that this client used last, and for the maps that their `tiles` make of it.
+/// [`KeptMap`] spares each request the work of recognising its map.
 #[derive(Debug, Clone)]
 pub struct Client {
     connections: Arc<Connections>,
@@ -139,6 +141,18 @@ impl Client {
         self.unary(request, None).await
     }
 
+    /// Finds the costs between many cells, with the same retries and errors as [`Self::solve`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::solve`].
+    pub async fn solve_matrix(
+        &self,
+        request: SolveMatrixRequest,
+    ) -> Result<SolveMatrixResponse, ClientError> {
+        self.unary(request, None).await
+    }
+
     /// Plans routes for many agents, with the same retries and errors as [`Self::solve`].
     ///
     /// # Errors
@@ -180,11 +194,24 @@ impl Client {
     ///
     /// [`ClientError::NoServer`].
     pub async fn max_message_size(&self) -> Result<Option<usize>, ClientError> {
+        self.limit(headers::MAX_MESSAGE_SIZE).await
+    }
+
+    /// The most cells that a server takes in a grid. `None` if it does not say.
+    ///
+    /// # Errors
+    ///
+    /// [`ClientError::NoServer`].
+    pub async fn max_cells(&self) -> Result<Option<usize>, ClientError> {
+        self.limit(headers::MAX_CELLS).await
+    }
+
+    async fn limit(&self, header: &str) -> Result<Option<usize>, ClientError> {
         self.try_each_server(|connection| async move {
             let mut replies = batch_call::open(&connection, stream::empty()).await?;
             // Reading to the end lets the server count the call as finished.
             let _ = poll_fn(|context| replies.poll_next(context)).await;
-            let size = replies.headers.get(headers::MAX_MESSAGE_SIZE);
+            let size = replies.headers.get(header);
             Ok(Ok(size.and_then(|size| size.to_str().ok()?.parse().ok())))
         })
         .await

@@ -1,7 +1,7 @@
 //! A request on its way out: encoded once however often it is sent, and apart from its kept map.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::task::Waker;
 
 use bytes::{BufMut, Bytes, BytesMut};
@@ -14,8 +14,8 @@ use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::recent_maps::RecentMaps;
 use crate::proto::{
     self, CheckRouteRequest, CheckRouteResponse, SolveFieldRequest, SolveFieldResponse,
-    SolveFleetRequest, SolveFleetResponse, SolveRequest, SolveResponse, check_route_request,
-    solve_field_request, solve_request,
+    SolveFleetRequest, SolveFleetResponse, SolveMatrixRequest, SolveMatrixResponse, SolveRequest,
+    SolveResponse, check_route_request, solve_field_request, solve_request,
 };
 
 /// The request message of an RPC.
@@ -29,8 +29,21 @@ pub(super) trait Request: Message + Default {
     fn map_id(response: &mut Self::Response) -> &mut String;
 }
 
+/// `$input` is the module of the request's `input`, if it may be text.
+macro_rules! maze_of {
+    ($request:expr) => {
+        $request.maze.as_mut()
+    };
+    ($request:expr, $input:ident) => {
+        match $request.input.as_mut()? {
+            $input::Input::Maze(maze) => Some(maze),
+            $input::Input::Text(_) => None,
+        }
+    };
+}
+
 macro_rules! request {
-    ($rpc:literal, $request:ident, $input:ident, $response:ident) => {
+    ($rpc:literal, $request:ident, $response:ident $(, $input:ident)?) => {
         impl Request for $request {
             type Response = $response;
             const PATH: &str = concat!("/mazeway.v1.SolverService/", $rpc);
@@ -40,10 +53,7 @@ macro_rules! request {
             }
 
             fn maze(&mut self) -> Option<&mut proto::Maze> {
-                match self.input.as_mut()? {
-                    $input::Input::Maze(maze) => Some(maze),
-                    $input::Input::Text(_) => None,
-                }
+                maze_of!(self $(, $input)?)
             }
 
             fn map_id(response: &mut $response) -> &mut String {
@@ -53,29 +63,21 @@ macro_rules! request {
     };
 }
 
-request!("Solve", SolveRequest, solve_request, SolveResponse);
-request!("CheckRoute", CheckRouteRequest, check_route_request, CheckRouteResponse);
-request!("SolveField", SolveFieldRequest, solve_field_request, SolveFieldResponse);
-
-impl Request for SolveFleetRequest {
-    type Response = SolveFleetResponse;
-    const PATH: &str = "/mazeway.v1.SolverService/SolveFleet";
-
-    fn keep_map(&self) -> bool {
-        self.keep_map
-    }
-
-    fn maze(&mut self) -> Option<&mut proto::Maze> {
-        self.maze.as_mut()
-    }
-
-    fn map_id(response: &mut SolveFleetResponse) -> &mut String {
-        &mut response.map_id
-    }
-}
+request!("Solve", SolveRequest, SolveResponse, solve_request);
+request!("CheckRoute", CheckRouteRequest, CheckRouteResponse, check_route_request);
+request!("SolveField", SolveFieldRequest, SolveFieldResponse, solve_field_request);
+request!("SolveMatrix", SolveMatrixRequest, SolveMatrixResponse);
+request!("SolveFleet", SolveFleetRequest, SolveFleetResponse);
 
 /// Small requests share allocations of this size.
 const ARENA: usize = 16 << 10;
+
+/// What goes with a map that is sent only to be kept.
+static EMPTY_TRIP: LazyLock<Bytes> = LazyLock::new(|| {
+    let corner = crate::Cell::new(0, 0).into();
+    let trip = proto::Maze { start: Some(corner), goals: vec![corner], ..Default::default() };
+    SolveRequest::from(trip).encode_to_vec().into()
+});
 
 pub(super) struct Outgoing {
     pub map: Option<KeptMap>,
@@ -83,6 +85,8 @@ pub(super) struct Outgoing {
     pub body: Bytes,
     /// Whether the caller asked for the map's id.
     keep_map: bool,
+    /// Whether the body has tiles, which change the kept map for this request alone.
+    has_tiles: bool,
 }
 
 /// What is sent for a request.
@@ -102,13 +106,18 @@ impl Outgoing {
         arena: &mut BytesMut,
     ) -> Self {
         let keep_map = request.keep_map();
-        let map = map.or_else(|| recent.take_map(request.maze()?, keep_map));
+        let mut map = map.or_else(|| recent.take_map(request.maze()?, keep_map));
+        let tiles = request.maze().map(|maze| &mut maze.tiles).filter(|tiles| !tiles.is_empty());
+        let has_tiles = tiles.is_some() && !keep_map;
+        if let Some((map, tiles)) = map.as_mut().zip(tiles).filter(|_| keep_map) {
+            *map = recent.remember(map.with_tiles(std::mem::take(tiles)));
+        }
         let length = request.encoded_len();
         if arena.capacity() < length {
             *arena = BytesMut::with_capacity(length.max(ARENA));
         }
         request.encode_raw(arena);
-        Self { map, body: arena.split().freeze(), keep_map }
+        Self { map, body: arena.split().freeze(), keep_map, has_tiles }
     }
 
     /// What to send to `server`.
@@ -119,9 +128,15 @@ impl Outgoing {
         must_carry_map: bool,
         waker: &Waker,
     ) -> Result<(Encoded<'_>, Option<Delivery>), Withheld> {
-        let delivery = self.map.as_ref().map(|map| map.deliver(server, must_carry_map, waker));
-        let (head, delivery) = delivery.transpose()?.unzip();
-        Ok((Encoded { head, body: &self.body }, delivery))
+        let Some(map) = &self.map else {
+            return Ok((Encoded { head: None, body: &self.body }, None));
+        };
+        let (head, delivery) = map.deliver(server, must_carry_map, self.has_tiles, waker)?;
+        let is_errand = delivery.as_ref().is_some_and(Delivery::is_errand);
+        Ok((
+            Encoded { head: Some(head), body: if is_errand { &EMPTY_TRIP } else { &self.body } },
+            delivery,
+        ))
     }
 
     /// Learns the map's id from `response`, and leaves it there only if the caller asked for it.
@@ -129,9 +144,9 @@ impl Outgoing {
     pub fn on_response<R: Request>(&self, delivery: Option<Delivery>, response: &mut R::Response) {
         if let Some(delivery) = delivery {
             delivery.answered(R::map_id(response));
-            if !self.keep_map {
-                R::map_id(response).clear();
-            }
+        }
+        if !self.keep_map {
+            R::map_id(response).clear();
         }
     }
 

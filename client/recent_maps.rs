@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::kept_map::{KeptMap, encode_head};
+use super::changes;
+use super::kept_map::KeptMap;
 use crate::proto;
 
 const MOST_MAPS: usize = 256;
@@ -17,18 +18,18 @@ impl RecentMaps {
     #[inline]
     pub fn take_map(&self, maze: &mut proto::Maze, keep_map: bool) -> Option<KeptMap> {
         if maze.map_id.is_empty() {
-            return keep_map.then(|| self.remember(maze.take_map()));
+            return keep_map.then(|| self.remember(KeptMap::new(maze.take_map())));
         }
         // With both an id and a map, it is for the server to refuse.
-        let is_plain = maze.first_map_field().is_none();
+        let is_plain = maze.first_map_field().is_none() && changes::check(&maze.tiles).is_ok();
         let map = self.find(|map| is_plain && map.has_id(&maze.map_id), || None)?;
         maze.map_id.clear();
         Some(map)
     }
 
-    fn remember(&self, map: proto::Maze) -> KeptMap {
-        let fresh = KeptMap::from_head(encode_head(map, true));
-        self.find(|known| known.head() == fresh.head(), || Some(fresh.clone())).unwrap_or(fresh)
+    /// `fresh`, or an equal map that is already known.
+    pub fn remember(&self, fresh: KeptMap) -> KeptMap {
+        self.find(|known| known.is_same(&fresh), || Some(fresh.clone())).unwrap_or(fresh)
     }
 
     /// Moves the map that is wanted to the front, or else puts `otherwise` there.
@@ -44,7 +45,7 @@ impl RecentMaps {
             maps.insert(0, otherwise()?);
             let mut bytes = 0;
             let fitting = maps.iter().take(MOST_MAPS).take_while(|map| {
-                bytes += map.head().len();
+                bytes += map.bytes();
                 bytes <= MOST_BYTES
             });
             let fitting = fitting.count();

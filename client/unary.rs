@@ -14,7 +14,7 @@ use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::outgoing::{Encoded, EncodedCodec, Outgoing, Request};
 use super::retry::{self, Health};
 use super::{Client, ClientError, Connection};
-use crate::proto;
+use crate::proto::{self, SolveRequest};
 
 /// Behind a proxy each try may reach another replica, so after this many the map goes along.
 const MOST_MISSES: u32 = 2;
@@ -88,17 +88,26 @@ async fn ask<R: Request>(connection: &Connection, outgoing: &Outgoing) -> Tried<
             Ok(encoded) => encoded,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        match call::<R>(connection, encoded).await? {
-            Ok(mut response) => {
-                outgoing.on_response::<R>(delivery, &mut response);
-                return Ok(Ok(response));
-            }
-            Err(error) => {
-                let is_miss = delivery.is_some_and(|delivery| delivery.failed(&error));
-                if !is_miss {
-                    return Ok(Err(error));
+        let error = if delivery.as_ref().is_some_and(Delivery::is_errand) {
+            match call::<SolveRequest>(connection, encoded).await? {
+                Ok(mut response) => {
+                    outgoing.on_response::<SolveRequest>(delivery, &mut response);
+                    continue;
                 }
+                Err(error) => error,
             }
+        } else {
+            match call::<R>(connection, encoded).await? {
+                Ok(mut response) => {
+                    outgoing.on_response::<R>(delivery, &mut response);
+                    return Ok(Ok(response));
+                }
+                Err(error) => error,
+            }
+        };
+        let is_miss = delivery.is_some_and(|delivery| delivery.failed(&error));
+        if !is_miss {
+            return Ok(Err(error));
         }
         misses += 1;
     }

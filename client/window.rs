@@ -58,7 +58,7 @@ struct MapsInUse {
 impl MapsInUse {
     fn add(&mut self, map: &KeptMap) {
         let requests = self.requests.entry(map.identity()).or_insert_with(|| {
-            self.bytes += map.head().len();
+            self.bytes += map.bytes();
             0
         });
         *requests += 1;
@@ -69,7 +69,7 @@ impl MapsInUse {
         *requests -= 1;
         if *requests == 0 {
             self.requests.remove(&map.identity());
-            self.bytes -= map.head().len();
+            self.bytes -= map.bytes();
         }
     }
 

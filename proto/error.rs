@@ -100,6 +100,16 @@ impl Error {
         Self::new(Reason::BadMaze, format!("maze.{message}"))
     }
 
+    /// The model counts all fields as the maze's. In a request, these stand beside it.
+    #[cfg(feature = "server")]
+    pub(super) fn beside_maze(mut self, fields: &[&str]) -> Self {
+        let rest = self.message.strip_prefix("maze.").unwrap_or_default();
+        if fields.iter().any(|field| rest.starts_with(field)) {
+            self.message = rest.to_owned();
+        }
+        self
+    }
+
     /// `problem` states the limit, and `flag` is what sets it.
     pub(crate) fn past_limit(reason: Reason, problem: impl fmt::Display, flag: &str) -> Self {
         Self { limit: flag.to_owned(), ..Self::new(reason, format!("{problem} ({flag})")) }

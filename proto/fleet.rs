@@ -59,13 +59,8 @@ pub(crate) fn fleet_from_wire(
         Ok(Agent::new(end("start", start)?, end("goal", goal)?))
     };
     let agents: Result<Vec<_>, wire::Error> = agents.into_iter().enumerate().map(agent).collect();
-    let fleet = agents.and_then(|agents| Ok(map.build_fleet(agents)?)).map_err(|mut error| {
-        // Unlike the model's other fields, the agents stand beside the maze.
-        if error.message.starts_with("maze.agents") {
-            error.message.drain(.."maze.".len());
-        }
-        error
-    })?;
+    let fleet = agents.and_then(|agents| Ok(map.build_fleet(agents)?));
+    let fleet = fleet.map_err(|error| error.beside_maze(&["agents"]))?;
     match improve_for.map(TryInto::try_into) {
         None => Ok(fleet),
         Some(Ok(time)) => Ok(fleet.improve_for(time)),

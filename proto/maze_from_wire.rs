@@ -20,7 +20,7 @@ pub(super) fn cell(cell: wire::Cell, field: Arguments) -> Result<Cell, Error> {
     Err(Error::bad_field(format_args!("{field}.{missing}: is required, even when it is 0")))
 }
 
-fn cells(cells: Vec<wire::Cell>, field: Arguments) -> Result<Vec<Cell>, Error> {
+pub(super) fn cells(cells: Vec<wire::Cell>, field: Arguments) -> Result<Vec<Cell>, Error> {
     let cells = cells.into_iter().enumerate();
     cells.map(|(index, each)| cell(each, format_args!("{field}[{index}]"))).collect()
 }
@@ -28,6 +28,12 @@ fn cells(cells: Vec<wire::Cell>, field: Arguments) -> Result<Vec<Cell>, Error> {
 fn known<E: TryFrom<i32>>(number: i32, field: Arguments) -> Result<E, Error> {
     E::try_from(number)
         .map_err(|_| Error::bad_field(format_args!("{field}: {number} is not a known value")))
+}
+
+impl From<wire::Area> for Area {
+    fn from(area: wire::Area) -> Self {
+        Self::new(area.top, area.left, area.rows, area.columns)
+    }
 }
 
 fn moving_walls(group: usize, walls: wire::MovingWalls) -> Result<MovingWalls, Error> {
@@ -46,7 +52,7 @@ fn moving_walls(group: usize, walls: wire::MovingWalls) -> Result<MovingWalls, E
         cells: cells(places, format_args!("moving_walls[{group}].cells"))?,
         drift: moves_from_wire(&drift, format_args!("maze.moving_walls[{group}].drift"))?,
         solid,
-        area: area.map(|area| Area::new(area.top, area.left, area.rows, area.columns)),
+        area: area.map(Into::into),
         edge: match known(edge, format_args!("moving_walls[{group}].edge"))? {
             wire::Edge::Unspecified | wire::Edge::Open => Edge::Open,
             wire::Edge::Wrap => Edge::Wrap,
@@ -73,10 +79,14 @@ fn tile(number: usize, tile: wire::Tile) -> Result<Tile, Error> {
         needs,
         sets,
         adds,
+        area,
+        clear,
     } = tile;
     let tile = Tile {
         symbols,
         cells: cells(places, format_args!("tiles[{number}].cells"))?,
+        area: area.map(Into::into),
+        clears: clear,
         cost,
         start,
         goal,
@@ -103,11 +113,8 @@ fn tile(number: usize, tile: wire::Tile) -> Result<Tile, Error> {
 }
 
 impl wire::Maze {
-    /// `kept` finds the map of a `map_id`.
-    pub(crate) fn into_builder(
-        self,
-        kept: impl FnOnce(&str) -> Result<Map, Error>,
-    ) -> Result<MazeBuilder, Error> {
+    /// `kept` is the map of its `map_id`, which its tiles then change.
+    pub(crate) fn into_builder(self, kept: Option<Map>) -> Result<MazeBuilder, Error> {
         if let Some(field) = self.first_map_field().filter(|_| !self.map_id.is_empty()) {
             return Err(Error::bad_field(format_args!(
                 "{field}: may not come with map_id, which stands in for the whole map"
@@ -192,7 +199,13 @@ impl wire::Maze {
             goal_keys,
             goal_needs: converted(goal_needs),
         });
-        Ok(if map_id.is_empty() { builder } else { builder.on(kept(&map_id)?) })
+        match kept {
+            Some(map) => Ok(builder.on(map)),
+            None if map_id.is_empty() => Ok(builder),
+            None => {
+                Err(Error::bad_field("map_id: only a server that keeps the map can read this maze"))
+            }
+        }
     }
 }
 
@@ -201,9 +214,7 @@ impl TryFrom<wire::Maze> for MazeBuilder {
     type Error = Error;
 
     fn try_from(maze: wire::Maze) -> Result<Self, Error> {
-        maze.into_builder(|_| {
-            Err(Error::bad_field("map_id: only a server that keeps the map can read this maze"))
-        })
+        maze.into_builder(None)
     }
 }
 

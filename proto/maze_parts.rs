@@ -48,7 +48,8 @@ impl Maze {
         }
     }
 
-    /// The name of the first field of the map that is set, other than `map_id`.
+    /// The name of the first field of the map that is set, other than `map_id` and the
+    /// `tiles` that may go with it.
     #[inline]
     pub(crate) fn first_map_field(&self) -> Option<&'static str> {
         let fields = [
@@ -56,7 +57,6 @@ impl Maze {
             ("columns", self.columns != 0),
             ("costs", !self.costs.is_empty()),
             ("drawing", !self.drawing.is_empty()),
-            ("tiles", !self.tiles.is_empty()),
             ("move_cycle", !self.move_cycle.is_empty()),
             ("corner_rule", self.corner_rule != 0),
             ("move_weights", self.move_weights.is_some()),

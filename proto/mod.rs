@@ -6,6 +6,7 @@
 mod error;
 mod fleet;
 mod from_wire;
+mod matrix;
 mod maze_from_wire;
 mod maze_parts;
 mod maze_to_wire;
@@ -26,6 +27,8 @@ pub(crate) use fleet::fleet_from_wire;
 pub(crate) use from_wire::moves_from_wire;
 pub use generated::*;
 #[cfg(feature = "server")]
+pub(crate) use matrix::matrix_from_wire;
+#[cfg(feature = "server")]
 pub(crate) use to_wire::solve_response;
 
 /// The contract and its imports, comments included, as an encoded `FileDescriptorSet`.
@@ -35,6 +38,7 @@ pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("desc
 pub(crate) mod headers {
     /// In bytes.
     pub const MAX_MESSAGE_SIZE: &str = "mazeway-max-message-size";
+    pub const MAX_CELLS: &str = "mazeway-max-cells";
 }
 
 /// The HTTP/2 settings that the client and the server share.

@@ -94,6 +94,9 @@ pub(crate) struct Limits {
     /// Agents in a fleet
     #[arg(long, env = "MAZEWAY_MAX_AGENTS", default_value = "10000", value_name = "N")]
     pub max_agents: usize,
+    /// Entries in a matrix: its sources times its targets
+    #[arg(long, env = "MAZEWAY_MAX_MATRIX", default_value = "4194304", value_name = "N")]
+    pub max_matrix: usize,
     /// Time spent solving one maze
     #[arg(long, env = "MAZEWAY_MAX_SOLVE_TIME", default_value = "30s", value_name = "TIME", value_parser = positive_time)]
     pub max_solve_time: Duration,

@@ -1,6 +1,7 @@
 //! The maps that callers send once, by id and within `--map-cache`, and the thread that prepares them.
 //!
-//! No request waits for that thread: it gets the map as it is at that moment.
+//! No request waits for that thread: it gets the map as it is at that moment. A map and those that
+//! changes have made of it are a family, which counts its trips together and shares what is prepared.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,57 +10,78 @@ use std::sync::{Arc, Weak, mpsc};
 use std::time::Duration;
 
 use lru::LruCache;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
+use super::memory::{Charge, Share};
 use crate::proto::{Error, Reason};
 use crate::{Map, Solver};
 
 /// What an entry takes beside its map, so that tiny maps are bounded too.
 const BYTES_PER_ENTRY: usize = 512;
-/// Preparing takes as long as a few hundred trips, so a map that has had this many may repay it.
-const TRIPS_BEFORE_PREPARING: u64 = 64;
+/// The trips that may repay preparing. Each later preparation in a family waits for eight times as
+/// many, or maps that do not fit together would take turns at being prepared, for ever.
+const FIRST_TRIPS: u64 = 64;
+const MOST_TRIPS: u64 = 32_768;
 
 /// What a request does towards having its map prepared.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Preparing {
-    Nothing,
-    CountTrip,
+    CountTrips(u64),
     Begin,
 }
 
 pub(crate) struct KeptMaps {
-    budget: usize,
+    /// They count the maps and the prepared data, and each has the whole cache as its capacity.
+    plain: Arc<Share>,
+    prepared: Arc<Share>,
     cache: Mutex<Cache>,
-    ids_to_prepare: mpsc::Sender<String>,
+    to_prepare: mpsc::Sender<(String, Weak<Mutex<Family>>)>,
 }
 
 struct Cache {
+    entries: LruCache<String, Entry>,
+    counts: Counts,
+}
+
+#[derive(Default)]
+struct Counts {
     hits: usize,
     misses: usize,
     evictions: usize,
     preparations: usize,
-    entries: LruCache<String, Entry>,
-    plain_bytes: usize,
-    /// What prepared maps take beyond their plain ones.
-    prepared_bytes: usize,
+    preparing: usize,
 }
 
 struct Entry {
-    plain: Map,
-    prepared: Option<Map>,
-    unprepared_trips: u64,
-    /// The count of those at which it is next prepared. `None` while that is under way.
-    prepare_at: Option<u64>,
+    /// With the prepared data that helps it, if some does.
+    map: Map,
+    helper: Option<Arc<Prepared>>,
+    family: Arc<Mutex<Family>>,
+    /// How many of the family's preparations it has been compared with.
+    compared: usize,
+    has_begun_preparing: bool,
+    _charge: Charge,
+}
+
+/// It lives, and is counted once, for as long as some entry has it as its helper.
+struct Prepared {
+    map: Map,
+    _charge: Charge,
+}
+
+#[derive(Default)]
+struct Family {
+    /// Since its last preparation, on maps that were not themselves prepared.
+    trips: u64,
+    is_preparing: bool,
+    /// The preparations that have ended, and the data that may be left of them, oldest first.
+    preparations: usize,
+    prepared: Vec<Weak<Prepared>>,
+    last_used_id: String,
     is_dropped: Arc<AtomicBool>,
 }
 
-impl Entry {
-    fn prepared_bytes(&self) -> usize {
-        self.prepared.as_ref().map_or(0, |prepared| prepared.bytes() - self.plain.bytes())
-    }
-}
-
-impl Drop for Entry {
+impl Drop for Family {
     fn drop(&mut self) {
         self.is_dropped.store(true, Ordering::Relaxed);
     }
@@ -75,136 +97,159 @@ fn id_of(map: &Map) -> String {
 
 impl KeptMaps {
     pub fn start(budget: usize, solve_memory: usize) -> io::Result<Arc<Self>> {
-        let (ids_to_prepare, ids) = mpsc::channel::<String>();
-        let cache = Cache {
-            entries: LruCache::unbounded(),
-            plain_bytes: 0,
-            prepared_bytes: 0,
-            hits: 0,
-            misses: 0,
-            evictions: 0,
-            preparations: 0,
-        };
-        let maps = Arc::new(Self { budget, cache: Mutex::new(cache), ids_to_prepare });
+        let (to_prepare, wanted) = mpsc::channel();
+        let cache = Mutex::new(Cache { entries: LruCache::unbounded(), counts: Counts::default() });
+        let (plain, prepared) = (Share::new(budget), Share::new(budget));
+        let maps = Arc::new(Self { plain, prepared, cache, to_prepare });
         let solver = Solver::new().time_limit(Duration::MAX).memory_limit(solve_memory);
         let weak = Arc::downgrade(&maps);
-        let prepare_each =
-            move || ids.iter().for_each(|id| _ = prepare(&weak, &id, solver.clone()));
-        std::thread::Builder::new().name("preparer".to_owned()).spawn(prepare_each)?;
+        std::thread::Builder::new().name("preparer".to_owned()).spawn(move || {
+            for (id, family) in wanted {
+                let prepared = prepare(&weak, &id, solver.clone());
+                weak.upgrade().inspect(|maps| maps.end_preparation(&id, &family, prepared));
+            }
+        })?;
         Ok(maps)
     }
 
     pub fn find(&self, id: &str, preparing: Preparing) -> Result<Map, Error> {
-        let cache = &mut *self.cache.lock();
-        if let Some(entry) = cache.entries.get_mut(id) {
-            cache.hits += 1;
-            return Ok(self.use_entry(id, entry, preparing));
-        }
-        cache.misses += 1;
-        let id: String = id.chars().take(80).collect();
-        let advice = "send the request again with the map and keep_map";
-        let message = format!("maze.map_id: this server does not hold the map {id:?}; {advice}");
-        Err(Error::new(Reason::UnknownMap, message))
+        let found = self.use_map(id, preparing);
+        let counts = &mut self.cache.lock().counts;
+        *(if found.is_some() { &mut counts.hits } else { &mut counts.misses }) += 1;
+        found.ok_or_else(|| {
+            let id: String = id.chars().take(80).collect();
+            let advice = "send the request again with the map and keep_map";
+            let message =
+                format!("maze.map_id: this server does not hold the map {id:?}; {advice}");
+            Error::new(Reason::UnknownMap, message)
+        })
     }
 
     /// `map` or an equal one that is already kept, and its id, which is empty if it does not fit.
-    pub fn keep(&self, map: Map, preparing: Preparing) -> (Map, String) {
+    /// `parent` is the id of the map that it is a change of, if it is one.
+    pub fn keep(&self, map: Map, parent: &str, preparing: Preparing) -> (Map, String) {
         let bytes = BYTES_PER_ENTRY + map.bytes();
-        if bytes > self.budget {
+        if bytes > self.plain.capacity {
             return (map, String::new());
         }
         let id = id_of(&map);
         let mut cache = self.cache.lock();
-        cache.plain_bytes += if cache.entries.contains(&id) { 0 } else { bytes };
-        let entry = cache.entries.get_or_insert_mut(id.clone(), || Entry {
-            plain: map.clone(),
-            prepared: None,
-            unprepared_trips: 0,
-            prepare_at: Some(TRIPS_BEFORE_PREPARING),
-            is_dropped: Arc::default(),
+        let family = cache.entries.peek(parent).map(|parent| parent.family.clone());
+        cache.entries.get_or_insert(id.clone(), || Entry {
+            map: map.without_attachment(),
+            helper: None,
+            family: family.unwrap_or_default(),
+            compared: 0,
+            has_begun_preparing: false,
+            _charge: self.plain.force(bytes),
         });
-        let kept = self.use_entry(&id, entry, preparing);
-        self.make_room(cache);
-        (kept, id)
+        self.make_room(&mut cache);
+        drop(cache);
+        (self.use_map(&id, preparing).unwrap_or(map), id)
     }
 
-    fn use_entry(&self, id: &str, entry: &mut Entry, preparing: Preparing) -> Map {
-        if entry.prepared.is_none() && preparing != Preparing::Nothing {
-            let least = if preparing == Preparing::Begin { TRIPS_BEFORE_PREPARING } else { 0 };
-            entry.unprepared_trips = least.max(entry.unprepared_trips + 1);
-            if entry.prepare_at.take_if(|due| entry.unprepared_trips >= *due).is_some() {
-                let _ = self.ids_to_prepare.send(id.to_owned());
+    fn use_map(&self, id: &str, preparing: Preparing) -> Option<Map> {
+        let mut cache = self.cache.lock();
+        let entry = cache.entries.get_mut(id)?;
+        if entry.map.has_own_attachment() {
+            return Some(entry.map.clone());
+        }
+        let (map, shared) = (entry.map.clone(), entry.family.clone());
+        let mut family = shared.lock();
+        if std::mem::replace(&mut entry.compared, family.preparations) < family.preparations {
+            let helpers: Vec<_> = family.prepared.iter().rev().filter_map(Weak::upgrade).collect();
+            // Comparing two maps takes a while, for which nobody else should wait.
+            drop((family, cache));
+            if let Some(found) =
+                helpers.iter().find_map(|each| Some((map.helped_by(&each.map)?, each)))
+            {
+                let mut cache = self.cache.lock();
+                let entry = cache.entries.peek_mut(id)?;
+                (entry.map, entry.helper) = (found.0, Some(found.1.clone()));
+            }
+            return self.use_map(id, preparing);
+        }
+        id.clone_into(&mut family.last_used_id);
+        let (trips, is_asked) = match preparing {
+            Preparing::CountTrips(trips) => (trips, false),
+            Preparing::Begin => (1, entry.helper.is_none() && !entry.has_begun_preparing),
+        };
+        family.trips += trips;
+        let due = MOST_TRIPS.min(FIRST_TRIPS << (3 * family.preparations.min(8)));
+        if !family.is_preparing && (is_asked || family.trips >= due) {
+            (family.is_preparing, entry.has_begun_preparing) = (true, true);
+            let _ = self.to_prepare.send((id.to_owned(), Arc::downgrade(&shared)));
+            cache.counts.preparing += 1;
+        }
+        Some(map)
+    }
+
+    fn end_preparation(&self, id: &str, family: &Weak<Mutex<Family>>, prepared: Option<Map>) {
+        let budget = self.plain.capacity;
+        // With the map that it was worked out from, which it keeps alive.
+        let fits = |map: &Map| map.bytes() <= budget - self.plain.used().min(budget / 2);
+        let prepared = prepared
+            .filter(fits)
+            .map(|map| Arc::new(Prepared { _charge: self.prepared.force(map.bytes()), map }));
+        if let Some(family) = family.upgrade() {
+            let last_used_id = {
+                let mut family = family.lock();
+                family.prepared.retain(|each| each.strong_count() > 0);
+                family.prepared.extend(prepared.as_ref().map(Arc::downgrade));
+                (family.trips, family.is_preparing) = (0, false);
+                family.preparations += 1;
+                family.last_used_id.clone()
+            };
+            // A map that changes often has moved on by now, and this one may have been dropped.
+            for id in [id, &last_used_id] {
+                self.use_map(id, Preparing::CountTrips(0));
             }
         }
-        entry.prepared.as_ref().unwrap_or(&entry.plain).clone()
-    }
-
-    fn end_preparation(&self, id: &str, prepared: Option<Map>) {
+        drop(prepared);
         let mut cache = self.cache.lock();
-        let room = self.budget - cache.plain_bytes.min(self.budget / 2);
-        let Some(entry) = cache.entries.get_mut(id) else { return };
-        // Maps that do not fit together would otherwise take turns at being prepared, for ever.
-        entry.prepare_at = Some(entry.unprepared_trips.saturating_mul(8));
-        let plain = entry.plain.bytes();
-        let fits =
-            |map: &Map| map.bytes() - plain <= room && map.bytes() + BYTES_PER_ENTRY <= self.budget;
-        entry.prepared = prepared.filter(fits);
-        let bytes = entry.prepared_bytes();
-        cache.prepared_bytes += bytes;
-        self.make_room(cache);
+        self.make_room(&mut cache);
+        cache.counts.preparing -= 1;
     }
 
     /// The least recently used go first. A caller must send a lost map again, so while the plain maps
     /// take no more than half of the budget, only prepared data goes.
-    fn make_room(&self, mut cache: MutexGuard<Cache>) {
-        let mut dropped = Vec::new();
-        while cache.plain_bytes + cache.prepared_bytes > self.budget {
-            let are_maps_few = cache.plain_bytes <= self.budget / 2;
-            let mut entries = cache.entries.iter_mut().rev().map(|(_, entry)| entry);
-            if are_maps_few && let Some(entry) = entries.find(|entry| entry.prepared.is_some()) {
-                let bytes = entry.prepared_bytes();
-                dropped.extend(entry.prepared.take());
-                cache.prepared_bytes -= bytes;
-            } else if let Some((_, entry)) = cache.entries.pop_lru() {
-                cache.plain_bytes -= BYTES_PER_ENTRY + entry.plain.bytes();
-                cache.prepared_bytes -= entry.prepared_bytes();
-                dropped.push(entry.prepared.as_ref().unwrap_or(&entry.plain).clone());
-                cache.evictions += 1;
-            }
+    fn make_room(&self, cache: &mut Cache) {
+        let budget = self.plain.capacity;
+        let is_over = || self.plain.used() + self.prepared.used() > budget;
+        while is_over() && self.plain.used() > budget / 2 && cache.entries.len() > 1 {
+            cache.entries.pop_lru();
+            cache.counts.evictions += 1;
         }
-        // Freeing a large map takes a while, for which nobody should wait.
-        drop(cache);
+        for (_, entry) in cache.entries.iter_mut().rev().take_while(|_| is_over()) {
+            (entry.map, entry.helper) = (entry.map.without_attachment(), None);
+        }
     }
 
     /// The name, the meaning and the value of each metric.
     pub fn figures(&self) -> [(&'static str, &'static str, usize); 8] {
-        let cache = self.cache.lock();
-        let preparing =
-            cache.entries.iter().filter(|(_, entry)| entry.prepare_at.is_none()).count();
-        let bytes = cache.plain_bytes + cache.prepared_bytes;
+        let Cache { entries, counts } = &*self.cache.lock();
+        let bytes = self.plain.used() + self.prepared.used();
         [
-            ("map_cache_hits_total", "Requests whose map_id was held", cache.hits),
-            ("map_cache_misses_total", "Requests whose map_id was not held", cache.misses),
-            ("map_cache_evictions_total", "Maps dropped to make room", cache.evictions),
-            ("map_cache_preparations_total", "Preparations begun", cache.preparations),
-            ("map_cache_maps", "Maps held", cache.entries.len()),
-            ("map_cache_preparing", "Maps that are being prepared, or wait for it", preparing),
+            ("map_cache_hits_total", "Requests whose map_id was held", counts.hits),
+            ("map_cache_misses_total", "Requests whose map_id was not held", counts.misses),
+            ("map_cache_evictions_total", "Maps dropped to make room", counts.evictions),
+            ("map_cache_preparations_total", "Preparations begun", counts.preparations),
+            ("map_cache_maps", "Maps held", entries.len()),
+            ("map_cache_preparing", "Maps being prepared, or waiting for it", counts.preparing),
             ("map_cache_bytes", "Memory of the maps held, prepared data included", bytes),
-            ("map_cache_limit_bytes", "The most memory that maps may take", self.budget),
+            ("map_cache_limit_bytes", "The most memory that maps may take", self.plain.capacity),
         ]
     }
 }
 
-/// It holds no `KeptMaps` while it works, so that dropping them stops it, as dropping the map does.
-fn prepare(maps: &Weak<KeptMaps>, id: &str, solver: Solver) -> Option<()> {
-    let (plain, solver) = {
+/// It holds no `KeptMaps` while it works, so that dropping them stops it, as dropping the family does.
+fn prepare(maps: &Weak<KeptMaps>, id: &str, solver: Solver) -> Option<Map> {
+    let (map, is_dropped) = {
         let maps = maps.upgrade()?;
-        let cache = &mut *maps.cache.lock();
-        let entry = cache.entries.peek(id).filter(|entry| entry.prepare_at.is_none())?;
-        cache.preparations += 1;
-        (entry.plain.clone(), solver.cancel_flag(entry.is_dropped.clone()))
+        let Cache { entries, counts } = &mut *maps.cache.lock();
+        let entry = entries.peek(id)?;
+        counts.preparations += 1;
+        (entry.map.without_attachment(), entry.family.lock().is_dropped.clone())
     };
-    let prepared = catch_unwind(AssertUnwindSafe(|| solver.prepare(&plain).ok()));
-    maps.upgrade()?.end_preparation(id, prepared.ok().flatten());
-    Some(())
+    catch_unwind(AssertUnwindSafe(|| solver.cancel_flag(is_dropped).prepare(&map).ok())).ok()?
 }

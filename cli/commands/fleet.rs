@@ -4,14 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use futures_util::future::OptionFuture;
-use mazeway::client::Client;
-use mazeway::proto::{SolveFleetRequest, SolveFleetResponse};
 
 use crate::connect::ServerFlags;
 use crate::exit::CommandError;
-use crate::flow::catch_interrupt;
-use crate::input::{FleetFlags, Level, Origin};
+use crate::flow::wait_for_call;
+use crate::input::{FleetFlags, Level};
 use crate::output::picture::Scene;
 use crate::output::{OutFile, Screen, counted, fleet};
 
@@ -70,7 +67,14 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     request.time_limit = flags.server.time_limit.and_then(on_wire).or(request.time_limit);
     request.seed = flags.seed.unwrap_or(request.seed);
 
-    let response = plan(&client, request.clone(), &about.origin, screen).await?;
+    let improve_for = request.improve_for.and_then(|time| time.try_into().ok());
+    let doing = format!(
+        "planning {}, and improving the plan for up to {}",
+        counted(request.agents.len() as u64, "agent"),
+        humantime::format_duration(improve_for.unwrap_or(mazeway::Fleet::DEFAULT_IMPROVEMENT))
+    );
+    let response =
+        wait_for_call(client.solve_fleet(request.clone()), &doing, &about.origin, screen).await?;
     screen.say_how_read(&about)?;
     let (unit, mut content) = (about.unit(), Vec::new());
     let in_words = fleet::in_words(request.agents.len(), &response, unit);
@@ -90,28 +94,4 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     }
     screen.summary(&in_words)?;
     out.write(screen, &content)
-}
-
-/// Shows that it is waiting, and hears Ctrl-C.
-async fn plan(
-    client: &Client,
-    request: SolveFleetRequest,
-    origin: &Origin,
-    screen: &mut Screen,
-) -> Result<SolveFleetResponse, CommandError> {
-    let improve_for = request.improve_for.and_then(|time| time.try_into().ok());
-    let doing = format!(
-        "planning {}, and improving the plan for up to {}",
-        counted(request.agents.len() as u64, "agent"),
-        humantime::format_duration(improve_for.unwrap_or(mazeway::Fleet::DEFAULT_IMPROVEMENT))
-    );
-    let (interrupt, mut call) = (catch_interrupt(), std::pin::pin!(client.solve_fleet(request)));
-    loop {
-        let due = screen.bar_due().map(tokio::time::Instant::from_std);
-        tokio::select! {
-            () = interrupt.cancelled() => return Err(CommandError::Interrupted),
-            result = &mut call => return result.map_err(|error| CommandError::from_call(origin, error)),
-            Some(()) = OptionFuture::from(due.map(tokio::time::sleep_until)) => screen.spin(&doing),
-        }
-    }
 }

@@ -7,6 +7,7 @@ mod draw;
 mod field;
 mod fleet;
 mod generate;
+mod matrix;
 mod solve;
 mod test;
 
@@ -20,6 +21,7 @@ pub enum Command {
     Check(check::Flags),
     Draw(draw::Flags),
     Field(field::Flags),
+    Matrix(matrix::Flags),
     Fleet(fleet::Flags),
     Convert(convert::Flags),
     Generate(generate::Flags),
@@ -34,6 +36,7 @@ impl Command {
             Self::Check(flags) => check::run(flags, screen).await,
             Self::Draw(flags) => draw::run(flags, screen).await,
             Self::Field(flags) => field::run(flags, screen).await,
+            Self::Matrix(flags) => matrix::run(flags, screen).await,
             Self::Fleet(flags) => fleet::run(flags, screen).await,
             Self::Convert(flags) => convert::run(flags, screen),
             Self::Generate(flags) => generate::run(&flags, screen),

@@ -16,7 +16,7 @@ use mazeway::proto::{self, SolveRequest, SolveResponse};
 
 pub use self::options::RequestOptions;
 use self::progress::Progress;
-pub use self::progress::catch_interrupt;
+pub use self::progress::{catch_interrupt, wait_for_call};
 use self::read_ahead::{Pending, ReadAhead};
 use crate::exit::CommandError;
 use crate::input::{Format, Loader, Origin, ScenarioTrip};

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
+use mazeway::client::ClientError;
 use tokio_util::sync::CancellationToken;
 
 use crate::exit::{CommandError, Exit};
-use crate::input;
+use crate::input::{self, Origin};
 use crate::output::{Screen, counted};
 
 pub struct Progress {
@@ -79,4 +80,22 @@ pub fn catch_interrupt() -> CancellationToken {
         }
     });
     interrupt
+}
+
+/// Waits for a command's one long call, showing what it is `doing`, and hears Ctrl-C.
+pub async fn wait_for_call<T>(
+    call: impl Future<Output = Result<T, ClientError>>,
+    doing: &str,
+    origin: &Origin,
+    screen: &mut Screen,
+) -> Result<T, CommandError> {
+    let (interrupt, mut call) = (catch_interrupt(), std::pin::pin!(call));
+    loop {
+        let due = screen.bar_due().map(tokio::time::Instant::from_std);
+        tokio::select! {
+            () = interrupt.cancelled() => return Err(CommandError::Interrupted),
+            result = &mut call => return result.map_err(|error| CommandError::from_call(origin, error)),
+            Some(()) = OptionFuture::from(due.map(tokio::time::sleep_until)) => screen.spin(doing),
+        }
+    }
 }

@@ -41,10 +41,16 @@ impl Loader {
         match (
             has_start
                 || self.start.is_some()
-                || matches!(self.needs, Needs::Goal | Needs::Nothing | Needs::Fleet),
+                || matches!(
+                    self.needs,
+                    Needs::Goal | Needs::Nothing | Needs::Fleet | Needs::Matrix
+                ),
             has_goal
                 || !self.goals.is_empty()
-                || matches!(self.needs, Needs::Start | Needs::Nothing | Needs::Fleet),
+                || matches!(
+                    self.needs,
+                    Needs::Start | Needs::Nothing | Needs::Fleet | Needs::Matrix
+                ),
         ) {
             (true, true) => None,
             (false, true) => Some("--start ROW,COLUMN"),

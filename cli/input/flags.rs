@@ -30,6 +30,15 @@ pub struct MazeFlags {
     pub walker: WalkerFlags,
 }
 
+impl MazeFlags {
+    pub fn has_ends(&self) -> bool {
+        self.start.is_some()
+            || !self.goals.is_empty()
+            || self.grid.from.is_some()
+            || !self.grid.to.is_empty()
+    }
+}
+
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Tables, images and maps")]
 pub struct GridFlags {

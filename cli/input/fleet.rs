@@ -45,8 +45,7 @@ impl FleetFlags {
         path: &Path,
         client: &Client,
     ) -> Result<(About, SolveFleetRequest), CommandError> {
-        let MazeFlags { start, goals, grid, .. } = &self.maze;
-        if start.is_some() || !goals.is_empty() || grid.from.is_some() || !grid.to.is_empty() {
+        if self.maze.has_ends() {
             let problem = "a fleet has no one start or goal; give --agent ROW,COLUMN:ROW,COLUMN for each agent";
             return Err(CommandError::Message(problem.to_owned()));
         }

@@ -21,6 +21,7 @@ mod request;
 mod rules;
 mod scenario;
 mod sniff;
+pub mod stops;
 mod walk;
 mod walker_flags;
 
@@ -45,6 +46,7 @@ pub use self::open::exclude;
 pub use self::pairing::Pairing;
 pub use self::reading::Reading;
 pub use self::scenario::ScenarioTrip;
+pub use self::stops::Stop;
 pub use self::walk::total_bytes;
 use self::walker_flags::WalkerFlags;
 use crate::exit::CommandError;
@@ -63,6 +65,8 @@ pub enum Needs {
     Nothing,
     /// Agents, in place of a start and a goal.
     Fleet,
+    /// Its own cells, so text is read as it would be with `--start`.
+    Matrix,
 }
 
 /// Reads mazes as the flags say. Every command reads through one.

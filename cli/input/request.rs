@@ -102,7 +102,8 @@ impl Loader {
 
     /// The maze of `text`, where the flags ask for what text cannot say. `None` leaves it to the server.
     fn text_as_data(&self, text: &str) -> Result<Option<(TextFormat, proto::Maze)>, proto::Error> {
-        let moves_an_end = self.start.is_some() || !self.goals.is_empty();
+        let moves_an_end =
+            self.start.is_some() || !self.goals.is_empty() || self.needs == Needs::Matrix;
         let may_lack_an_end = moves_an_end || self.needs != Needs::StartAndGoal;
         let puzzle = match self.format {
             Some(FileFormat::Impact) => Puzzle::parse_as(text, TextFormat::Impact)?,

@@ -10,8 +10,7 @@ pub struct Costs {
 
 impl Costs {
     pub fn new(field: SolveFieldResponse) -> Self {
-        let area = field.area.unwrap_or_default();
-        Self { area: Area::new(area.top, area.left, area.rows, area.columns), field }
+        Self { area: field.area.unwrap_or_default().into(), field }
     }
 
     fn index(&self, cell: Cell) -> Option<usize> {

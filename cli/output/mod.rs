@@ -5,6 +5,7 @@ mod costs;
 pub mod field;
 pub mod fleet;
 pub mod json;
+pub mod matrix;
 mod out_file;
 pub mod picture;
 mod screen;

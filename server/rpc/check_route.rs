@@ -12,7 +12,7 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     let CheckRouteRequest { input, moves, actions, time_limit, keep_map } =
         decode(message, worker)?;
     worker.set_time_limit(time_limit)?;
-    let maze = input::read_maze(input.map(Into::into), keep_map, Preparing::CountTrip, worker)?;
+    let maze = input::read_maze(input.map(Into::into), keep_map, Preparing::CountTrips(1), worker)?;
     let moves: Vec<Move> = proto::moves_from_wire(&moves, "moves")?;
     check_actions(&actions, moves.len(), &maze)?;
     Ok(Box::new(move |worker| {

@@ -2,10 +2,16 @@
 
 use super::size;
 use super::worker::{Stop, Worker};
-use crate::proto::Error;
 use crate::proto::solve_request::Input;
+use crate::proto::{self, Error, Reason};
 use crate::server::kept_maps::Preparing;
 use crate::{Maze, MazeBuilder};
+
+/// For a request that cannot hold text.
+pub(super) fn required(maze: Option<proto::Maze>) -> Result<Option<Input>, Error> {
+    let maze = maze.ok_or_else(|| Error::new(Reason::BadMaze, "maze: is required"))?;
+    Ok(Some(Input::Maze(maze)))
+}
 
 pub(super) fn read_maze(
     input: Option<Input>,
@@ -34,26 +40,33 @@ pub(super) fn read_builder(
     preparing: Preparing,
     worker: &mut Worker,
 ) -> Result<MazeBuilder, Stop> {
-    let state = &worker.call.state;
+    let (state, mut parent) = (&worker.call.state, String::new());
     let builder = match input {
         Some(Input::Maze(mut maze)) => {
             size::check_maze(&maze, &state.limits)?;
-            worker.hold(size::maze_bytes(&maze))?;
+            let (is_named, is_changed) = (!maze.map_id.is_empty(), !maze.tiles.is_empty());
+            // A trip counts for the map that it leaves in the cache.
+            let for_named =
+                if keep_map && is_changed { Preparing::CountTrips(0) } else { preparing };
+            let kept =
+                is_named.then(|| state.kept_maps.find(&maze.map_id, for_named)).transpose()?;
+            worker.hold(size::maze_bytes(&maze, kept.as_ref()))?;
+            worker.about.is_on_kept_map = is_named;
             if keep_map {
                 // Decoding may have left room for as many again, which the cache would pay for.
                 maze.costs.shrink_to_fit();
-                worker.about.map_id.clone_from(&maze.map_id);
+                let id = if is_changed { &mut parent } else { &mut worker.about.map_id };
+                id.clone_from(&maze.map_id);
             }
-            worker.about.is_on_kept_map = !maze.map_id.is_empty();
-            maze.into_builder(|id| state.kept_maps.find(id, preparing))?
+            maze.into_builder(kept)?
         }
         text => read_text(text, worker)?.to_builder(),
     };
-    if !keep_map || worker.about.is_on_kept_map {
+    if !keep_map || !worker.about.map_id.is_empty() {
         return Ok(builder);
     }
     let (map, trip) = builder.split().map_err(Error::from)?;
-    let (map, map_id) = state.kept_maps.keep(map, preparing);
+    let (map, map_id) = state.kept_maps.keep(map, &parent, preparing);
     (worker.about.map_id, worker.about.is_on_kept_map) = (map_id, true);
     Ok(trip.on(map))
 }

@@ -10,6 +10,7 @@ mod size;
 mod solve;
 mod solve_field;
 mod solve_fleet;
+mod solve_matrix;
 mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,11 +22,12 @@ pub(super) use self::worker::{Call, REPLY_BYTES_PER_TURN, Rpc, Stop, Worker, ans
 use super::memory::Charge;
 use crate::proto::{Error, Reason};
 
-pub(super) const RPCS: [Rpc; 5] = [
+pub(super) const RPCS: [Rpc; 6] = [
     Rpc { name: "Solve", is_unary: true, read: solve::read },
     Rpc { name: "SolveBatch", is_unary: false, read: solve::read },
     Rpc { name: "CheckRoute", is_unary: true, read: check_route::read },
     Rpc { name: "SolveField", is_unary: true, read: solve_field::read },
+    Rpc { name: "SolveMatrix", is_unary: true, read: solve_matrix::read },
     Rpc { name: "SolveFleet", is_unary: true, read: solve_fleet::read },
 ];
 

@@ -5,9 +5,9 @@
 
 use foldhash::HashMap;
 
-use crate::Move;
 use crate::proto::{Error, Maze, Tile};
 use crate::server::config::Limits;
+use crate::{Map, Move};
 
 const BYTES_PER_DRAWN_CELL: usize = 12;
 const BYTES_PER_DRAWN_ROW: usize = 96;
@@ -75,10 +75,23 @@ pub(super) fn text_bytes(text: &str) -> usize {
     text.len() * BYTES_PER_DRAWN_CELL + rows * BYTES_PER_DRAWN_ROW + goals * BYTES_PER_LEGEND_MARK
 }
 
-/// An upper estimate, found in time proportional to the message.
-pub(super) fn maze_bytes(maze: &Maze) -> usize {
-    let cells = if maze.tiles.is_empty() { 0 } else { maze.rows as usize * maze.columns as usize };
-    let mut bytes = cells * BYTES_PER_TILED_CELL;
+/// An upper estimate, found in time proportional to the message. `kept` is the map of its `map_id`.
+pub(super) fn maze_bytes(maze: &Maze, kept: Option<&Map>) -> usize {
+    let mut bytes = 0;
+    if !maze.tiles.is_empty() {
+        let drawn: usize = maze.drawing.iter().map(String::len).sum();
+        let cells =
+            kept.map_or(drawn + maze.rows as usize * maze.columns as usize, Map::cell_count);
+        let area = |tile: &Tile| {
+            tile.area.map_or(0, |area| cells.min(area.rows as usize * area.columns as usize))
+        };
+        let listed: usize = maze.tiles.iter().filter(|tile| lists_its_cells(tile)).map(area).sum();
+        // A change copies the kept map. Painting an area takes only time, for which its bytes pick the lane.
+        bytes += kept.map_or(0, |map| map.without_attachment().bytes())
+            + cells * BYTES_PER_TILED_CELL
+            + listed.min(cells) * BYTES_PER_LISTED_CELL
+            + maze.tiles.iter().map(area).sum::<usize>();
+    }
     // What each drawn cell takes for its symbol.
     let mut prices = HashMap::<char, usize>::default();
     for tile in &maze.tiles {

@@ -22,8 +22,11 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     worker.about.id = id;
     worker.set_time_limit(time_limit)?;
     let detail = Detail::of(include_route, fewest_turns);
-    let preparing =
-        if keep_map && detail != Detail::Cost { Preparing::Begin } else { Preparing::CountTrip };
+    let preparing = if keep_map && detail != Detail::Cost {
+        Preparing::Begin
+    } else {
+        Preparing::CountTrips(1)
+    };
     let maze = input::read_maze(input, keep_map, preparing, worker)?;
     Ok(Box::new(move |worker| {
         let solve = worker.call.state.solve;

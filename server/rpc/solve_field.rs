@@ -17,7 +17,8 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     let SolveFieldRequest { input, max_cost, include_moves, keep_map, time_limit, direction: _ } =
         request;
     worker.set_time_limit(time_limit)?;
-    let builder = input::read_builder(input.map(Into::into), keep_map, Preparing::Nothing, worker)?;
+    let builder =
+        input::read_builder(input.map(Into::into), keep_map, Preparing::CountTrips(0), worker)?;
     let query = builder.build_field(direction).map_err(Error::from)?;
     let query = query.max_cost(max_cost.unwrap_or(u64::MAX));
     Ok(Box::new(move |worker| {

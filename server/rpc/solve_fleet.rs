@@ -3,8 +3,7 @@
 use super::request::decode;
 use super::worker::{Question, Stop, Worker};
 use super::{input, size};
-use crate::proto::solve_request::Input;
-use crate::proto::{self, Error, Reason, SolveFleetRequest, SolveFleetResponse};
+use crate::proto::{self, SolveFleetRequest, SolveFleetResponse};
 use crate::server::kept_maps::Preparing;
 use crate::solver::queries::solve_fleet;
 
@@ -21,9 +20,8 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
         worker.call.state.limits.max_agents,
         "--max-agents",
     )?;
-    let maze = maze.ok_or_else(|| Error::new(Reason::BadMaze, "maze: is required"))?;
     let builder =
-        input::read_builder(Some(Input::Maze(maze)), keep_map, Preparing::Nothing, worker)?;
+        input::read_builder(input::required(maze)?, keep_map, Preparing::CountTrips(0), worker)?;
     let fleet = proto::fleet_from_wire(builder, agents, improve_for)?.seed(seed);
     Ok(Box::new(move |worker| {
         let outcome = worker.search(|_, meter| solve_fleet(&fleet, meter))?;

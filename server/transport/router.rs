@@ -26,6 +26,7 @@ use tower::{ServiceExt, service_fn};
 use super::connection::Io;
 use crate::proto::{self, headers, http2};
 use crate::server::calls::{self, deadline::Deadline};
+use crate::server::config::Limits;
 use crate::server::framing::Compression;
 use crate::server::rpc::RPCS;
 use crate::server::start_error::StartError;
@@ -126,13 +127,14 @@ impl Router {
             *response.status_mut() = code;
             return Ok(response);
         }
-        let max_message_size = self.state.limits.max_message_size;
+        let Limits { max_message_size, max_cells, .. } = self.state.limits;
         let response = deadline.enforce(self.call(request, deadline)).await;
         let mut response = response.unwrap_or_else(Status::into_http);
         let about = response.headers_mut();
         about.insert("grpc-accept-encoding", HeaderValue::from_static(Compression::ACCEPTED));
         about.insert("mazeway-contract", HeaderValue::from_static("2"));
         about.insert(headers::MAX_MESSAGE_SIZE, max_message_size.into());
+        about.insert(headers::MAX_CELLS, max_cells.into());
         Ok(response)
     }
 

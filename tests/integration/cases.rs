@@ -17,10 +17,11 @@ fn every_case_gets_its_answer_embedded_and_through_a_server() {
 
 #[test]
 fn every_map_drawing_event_and_level_gets_its_answer() {
-    let folders = ["maps", "drawn", "events", "levels"].map(|name| format!("tests/cases/{name}"));
+    let folders =
+        ["maps", "drawn", "events", "levels", "edits"].map(|name| format!("tests/cases/{name}"));
     let ran = mazeway(&[&["test"], &folders.each_ref().map(String::as_str)[..]].concat());
     assert_eq!((ran.status, ran.stdout.as_str()), (0, ""), "{ran:?}");
-    assert_says(&ran.stderr, &["793 passed, 0 failed, 0 errors"]);
+    assert_says(&ran.stderr, &["798 passed, 0 failed, 0 errors"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use console::measure_text_width;
-use mazeway::{Cell, Map, Move, MoveSet, proto};
+use mazeway::{Area, Cell, Map, Move, MoveSet, proto};
 
 use crate::output::picture::Scene;
 use crate::output::quoted;
@@ -27,7 +27,7 @@ impl Unused {
 
 pub struct Glyphs<'a> {
     scene: &'a Scene,
-    drawing: Vec<Vec<char>>,
+    drawing: Vec<Vec<Option<char>>>,
     /// Row by row, without the walker and the moving walls.
     ground: Vec<char>,
     /// Each character of a key, a door, a portal, a one-way cell or a tile, and what it means.
@@ -48,8 +48,7 @@ pub struct Glyphs<'a> {
 impl<'a> Glyphs<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         let message = &scene.level.message;
-        let drawing: Vec<Vec<char>> =
-            message.drawing.iter().map(|row| row.chars().collect()).collect();
+        let drawing = drawing_of(message);
         let wall_symbols: BTreeSet<char> =
             message.moving_walls.iter().flat_map(|walls| walls.symbols.chars()).collect();
         let named = |is_wanted: fn(&proto::Tile) -> bool| -> BTreeSet<char> {
@@ -58,7 +57,7 @@ impl<'a> Glyphs<'a> {
         };
         let (tiled, starts, goals) =
             (named(|_| true), named(proto::Tile::start), named(proto::Tile::goal));
-        let drawn = drawing.iter().flatten().copied();
+        let drawn = drawing.iter().flatten().flatten().copied();
         let mut unused = Unused(
             drawn
                 .filter(|symbol| tiled.contains(symbol) || wall_symbols.contains(symbol))
@@ -175,8 +174,23 @@ impl<'a> Glyphs<'a> {
     }
 }
 
-fn symbol_at(drawing: &[Vec<char>], cell: Cell) -> Option<char> {
-    drawing.get(cell.row as usize)?.get(cell.column as usize).copied()
+/// A cell that a tile has cleared or given a cost by its place is no longer what its symbol says.
+fn drawing_of(maze: &proto::Maze) -> Vec<Vec<Option<char>>> {
+    let mut drawing: Vec<Vec<_>> =
+        maze.drawing.iter().map(|row| row.chars().map(Some).collect()).collect();
+    for tile in maze.tiles.iter().filter(|tile| tile.clear || tile.cost.is_some()) {
+        let listed = tile.cells.iter().map(|cell| Area::new(cell.row(), cell.column(), 1, 1));
+        for Area { top, left, rows, columns, .. } in listed.chain(tile.area.map(Area::from)) {
+            for row in drawing.iter_mut().skip(top as usize).take(rows as usize) {
+                row[left as usize..][..columns as usize].fill(None);
+            }
+        }
+    }
+    drawing
+}
+
+fn symbol_at(drawing: &[Vec<Option<char>>], cell: Cell) -> Option<char> {
+    *drawing.get(cell.row as usize)?.get(cell.column as usize)?
 }
 
 /// A terminal would act on some characters, and lay others over their neighbours.
