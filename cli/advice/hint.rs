@@ -26,14 +26,7 @@ pub async fn hint(
 ) -> Result<Hint, ClientError> {
     let time_limit = request.time_limit;
     let Level { maze, mut message } = Level::of(request).map_err(ClientError::Failed)?;
-    let rest = maze.walk().and_then(|mut walk| {
-        actions
-            .iter()
-            .zip(moves)
-            .try_for_each(|(&action, &step)| walk.act(action, step).map(drop))
-            .ok()?;
-        walk.rest()
-    });
+    let rest = maze.walk().and_then(|walk| walk.along(moves, actions).nth(moves.len())?.rest());
     let rest = rest.ok_or_else(|| {
         let problem = format!("no hint can be given after tick {}", u32::MAX);
         ClientError::Failed(proto::Error::new(Reason::BadMaze, problem))

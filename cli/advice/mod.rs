@@ -7,5 +7,5 @@ mod straighten;
 mod why_not;
 
 pub use self::hint::{Hint, hint};
-pub use self::straighten::straighten;
+pub use self::straighten::{is_cheap_to_straighten, straighten};
 pub use self::why_not::{WhyNot, why_not};

@@ -1,5 +1,6 @@
 //! For a level with no route: what can be reached, how near it comes, and why not further.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use mazeway::client::{Client, ClientError};
@@ -152,7 +153,12 @@ fn clause(rule: &Rule, level: &Level, reach: Option<&Costs>) -> String {
             );
         }
         Rule::Body => "the walker's body is too wide for the way, or for the goal",
-        Rule::Actions => "the walker's actions do not make the moves that are needed",
+        Rule::Actions => match missing_kind(level) {
+            Some(kind) => {
+                return format!("an action names the kind {}, which no cell has", quoted(kind));
+            }
+            None => "the walker's actions do not make the moves that are needed",
+        },
         Rule::GoalConditions => {
             "no route ends with the headings, keys or values that the goal needs"
         }
@@ -164,6 +170,14 @@ fn clause(rule: &Rule, level: &Level, reach: Option<&Costs>) -> String {
         Rule::Portals => "a portal carries the walker off its way",
     };
     clause.to_owned()
+}
+
+/// Most likely a misspelling.
+fn missing_kind(level: &Level) -> Option<&str> {
+    let kinds: BTreeSet<&str> = level.cells().map(|cell| level.maze.map().kind(cell)).collect();
+    let actions = level.message.walker.iter().flat_map(|walker| &walker.actions);
+    let named = actions.flat_map(|action| action.on_kinds.iter().chain(&action.onto_kinds));
+    named.map(String::as_str).find(|name| !kinds.contains(name))
 }
 
 fn key_fate(name: &str, level: &Level, reach: Option<&Costs>) -> &'static str {

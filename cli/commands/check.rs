@@ -99,15 +99,20 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
     let options =
         RequestOptions { time_limit: flags.server.time_limit, ..RequestOptions::default() };
     let request = options.apply(request);
-    let actions = moves::actions(&request, &typed)?;
+    let check = async |request| {
+        client.check_route(request).await.map_err(|error| CommandError::from_call(origin, error))
+    };
+    let maze = moves::maze_to_consult(&request, &typed);
+    if maze.is_some() {
+        // A short request can be a huge maze, so it is built here only once the server has taken it.
+        check(request.clone().checking([])).await?;
+    }
+    let actions = moves::actions(maze, &typed)?;
     let moves: Vec<Move> = typed.iter().map(|step| step.0).collect();
     let for_hint = flags.hint.then(|| request.clone());
     let mut request = request.checking(moves.iter().copied());
     request.actions.clone_from(&actions);
-    let response = client
-        .check_route(request)
-        .await
-        .map_err(|error| CommandError::from_call(origin, error))?;
+    let response = check(request).await?;
     screen.say_how_read(&about)?;
 
     let (verdict, explanation) = (response.verdict(), unit.restate(&response.explanation));

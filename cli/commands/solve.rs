@@ -77,8 +77,9 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
         wants_route: (flags.route || flags.show) && prints_more_than_costs,
         wants_nearest: flags.nearest && prints_more_than_costs,
         wants_fewest_turns: flags.fewest_turns && prints_more_than_costs,
-        keeps_request: (flags.show || flags.route || flags.fewest_turns)
+        is_route_for_people: (flags.show || flags.route || flags.fewest_turns)
             && flags.output == Output::Table,
+        keeps_request: flags.show,
         time_limit: flags.server.time_limit,
     };
     let client = flags.server.connect()?;
@@ -87,8 +88,10 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
 
     let (mut solved, mut errors, mut only_format) = (0, 0, None);
     while let Some((case, mut result)) = flow.next(screen).await? {
-        if let (Some(request), Ok(response)) = (&case.request, &mut result) {
-            advice::straighten(&client, request, response).await;
+        if flags.show
+            && let (Some(request), Ok(response)) = (&case.request, &mut result)
+        {
+            flow.wait(screen, advice::straighten(&client, request, response)).await?;
         }
         only_format = case.format.clone().filter(|_| flow.mazes() == 1 && result.is_ok());
         match flags.output {
@@ -110,15 +113,19 @@ pub async fn run(mut flags: Flags, screen: &mut Screen) -> Result<(), CommandErr
                 solved += u64::from(response.cost.is_some());
                 let unit = case.unit();
                 let Some(request) = case.request else { continue };
-                for line in story(&request, &response) {
+                let (story, picture) = if flags.show {
+                    let drawn = picture::in_terminal(&client, *request, &response, unit);
+                    flow.wait(screen, drawn).await?
+                } else {
+                    (story(*request, &response), String::new())
+                };
+                for line in story {
                     writeln!(screen.out(), "    {line}")?;
                 }
                 if flags.show {
                     if let Some(format) = case.format {
                         writeln!(screen.out(), "  read as {format}")?;
                     }
-                    let picture = picture::in_terminal(&client, *request, &response, unit);
-                    let picture = flow.wait(screen, picture).await?;
                     writeln!(screen.out(), "\n{picture}")?;
                 }
             }

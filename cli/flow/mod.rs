@@ -62,8 +62,10 @@ impl Case {
             response.judge_answer = trip.judge_answer(response.cost);
         } else if let Some(Format::Text(format)) = self.format {
             response.judge_answer = mazeway::judge_answer(Some(format), response.cost);
-        } else if let (Some(Format::Map(reading)), Some(cost)) = (&self.format, response.cost) {
-            response.judge_answer = reading.unit.show(cost);
+        } else if let (Some(Format::Map(_) | Format::Scaled(_)), Some(cost)) =
+            (&self.format, response.cost)
+        {
+            response.judge_answer = self.unit().show(cost);
         }
     }
 }

@@ -9,7 +9,10 @@ pub struct RequestOptions {
     pub wants_route: bool,
     pub wants_nearest: bool,
     pub wants_fewest_turns: bool,
-    /// Whether a [`Case`](super::Case) keeps its request.
+    /// Whether the route is for people. It then has the fewest turns where that is cheap, and a
+    /// [`Case`](super::Case) with a walker keeps its request, to tell what that does.
+    pub is_route_for_people: bool,
+    /// Whether every case keeps its request.
     pub keeps_request: bool,
     pub time_limit: Option<Duration>,
 }

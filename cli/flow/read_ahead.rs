@@ -7,15 +7,16 @@ use std::thread::JoinHandle;
 
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
-use mazeway::Puzzle;
 use mazeway::client::Trip;
 use mazeway::proto::solve_request::Input;
 use mazeway::proto::{self, SolveRequest};
+use mazeway::{Puzzle, TextFormat};
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use super::{Case, RequestOptions};
-use crate::input::{Entry, Format, Loader};
+use crate::advice::is_cheap_to_straighten;
+use crate::input::{Entry, Format, Loader, ScenarioTrip};
 
 /// More than a batch has in flight, so that this queue never holds the reader back first.
 const GROUPS_AHEAD: usize = 8192;
@@ -109,15 +110,29 @@ impl Queues {
             self.group.pending.reserve_exact(size);
             self.group.requests.reserve_exact(size);
         }
-        let request = match request {
+        let mut request = match request {
             Ok(request) => self.options.apply(request),
             Err(error) => return self.group.pending.push(Pending { case, error: Some(error) }),
         };
         case.id.clone_from(&request.id);
-        if self.options.keeps_request || (is_first && bytes <= BYTES_AHEAD) {
+        let RequestOptions { is_route_for_people, mut keeps_request, .. } = self.options;
+        if keeps_request || is_route_for_people || (is_first && bytes <= BYTES_AHEAD) {
             case.format = case.format.or_else(|| format_of_text(&request));
         }
-        if self.options.keeps_request {
+        if is_route_for_people {
+            request.fewest_turns |= match &request.input {
+                Some(Input::Maze(maze)) => {
+                    keeps_request |= maze.walker.is_some();
+                    case.trip
+                        .iter()
+                        .map(ScenarioTrip::map)
+                        .chain([maze])
+                        .all(is_cheap_to_straighten)
+                }
+                _ => matches!(case.format, Some(Format::Text(TextFormat::Drawn))),
+            };
+        }
+        if keeps_request {
             (case.request, case.source) = (Some(Box::new(request.clone())), source);
         }
         self.group.requests.push(match &case.trip {

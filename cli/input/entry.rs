@@ -48,13 +48,15 @@ pub enum Format {
     /// A map whose costs the command has scaled.
     Map(Arc<Reading>),
     Scenario(Unit),
+    /// Any other maze, whose prices the command has multiplied.
+    Scaled(Unit),
 }
 
 impl Format {
     pub fn unit(&self) -> Unit {
         match self {
             Self::Map(reading) => reading.unit,
-            Self::Scenario(unit) => *unit,
+            Self::Scenario(unit) | Self::Scaled(unit) => *unit,
             _ => Unit::WHOLE,
         }
     }
@@ -92,6 +94,7 @@ impl fmt::Display for Format {
             Self::DrawingWithRules => "a drawing with --rules",
             Self::Map(reading) => return reading.fmt(f),
             Self::Scenario(_) => "a trip on a Moving AI map",
+            Self::Scaled(_) => "a maze with a fractional --turn-cost",
         })
     }
 }

@@ -14,7 +14,7 @@ pub struct Level {
 
 impl Level {
     pub fn of(request: SolveRequest) -> Result<Self, proto::Error> {
-        let message = message(request.input)?;
+        let (message, _) = message(request.input)?;
         Ok(Self { maze: message.clone().try_into()?, message })
     }
 
@@ -23,7 +23,7 @@ impl Level {
         request: SolveRequest,
         direction: FieldDirection,
     ) -> Result<Self, proto::Error> {
-        let message = message(request.input)?;
+        let (message, _) = message(request.input)?;
         let builder = MazeBuilder::try_from(message.clone())?;
         let builder = match direction {
             FieldDirection::ToGoals => builder.start((0, 0)),
@@ -46,17 +46,19 @@ impl Level {
     }
 }
 
-pub(super) fn message(input: Option<Input>) -> Result<proto::Maze, proto::Error> {
+/// Also the format, if it is text.
+pub(super) fn message(
+    input: Option<Input>,
+) -> Result<(proto::Maze, Option<TextFormat>), proto::Error> {
     let text = match input {
-        Some(Input::Maze(maze)) => return Ok(maze),
+        Some(Input::Maze(maze)) => return Ok((maze, None)),
         Some(Input::Text(text)) => text,
         _ => return Err(proto::Error::new(Reason::BadMaze, "the request holds no maze")),
     };
-    let puzzle: Puzzle = text.parse()?;
-    if puzzle.format() != TextFormat::Drawn {
-        return Ok(puzzle.maze().into());
+    let (puzzle, mut maze) = (text.parse::<Puzzle>()?, proto::Maze::default());
+    match puzzle.format() {
+        TextFormat::Drawn => maze.drawing = Puzzle::drawing(&text)?,
+        _ => maze = puzzle.maze().into(),
     }
-    let mut maze = proto::Maze::default();
-    maze.drawing = Puzzle::drawing(&text)?;
-    Ok(maze)
+    Ok((maze, Some(puzzle.format())))
 }

@@ -1,7 +1,6 @@
 //! The size past which the server would refuse a request, so that reading it is pointless.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytesize::ByteSize;
 use mazeway::client::{Client, ClientError};
@@ -23,8 +22,7 @@ pub struct SizeLimit {
     runtime: Handle,
     /// `None` if the server does not tell.
     told: OnceLock<Option<usize>>,
-    /// The most cells that need no asking.
-    accepted_cells: AtomicU64,
+    told_cells: OnceLock<Result<Option<usize>, ClientError>>,
 }
 
 impl SizeLimit {
@@ -33,7 +31,7 @@ impl SizeLimit {
             client: client.clone(),
             runtime: Handle::current(),
             told: OnceLock::new(),
-            accepted_cells: SMALL_GRID.into(),
+            told_cells: OnceLock::new(),
         }
     }
 
@@ -63,30 +61,27 @@ impl SizeLimit {
             )));
         }
         let cells = rows.saturating_mul(columns);
-        if cells > self.accepted_cells.load(Ordering::Relaxed) {
+        if cells > SMALL_GRID {
             self.check_cells(rows, columns)?;
             if cells.saturating_mul(size_of::<i32>() as u64) > self.bytes() as u64 {
                 return Err(self.error());
             }
-            self.accepted_cells.fetch_max(cells, Ordering::Relaxed);
         }
         Ok((rows as usize, columns as usize))
     }
 
-    /// A server does not tell its `--max-cells`, but checks a maze's size before anything else. So it is
-    /// sent this size with too few costs, which it refuses for one reason or the other.
+    /// The first call asks the server.
     fn check_cells(&self, rows: u64, columns: u64) -> Result<(), proto::Error> {
-        let mut maze = proto::Maze::default();
-        [maze.rows, maze.columns] = [rows, columns].map(|side| side.try_into().unwrap_or(u32::MAX));
-        maze.costs = vec![0];
-        let ask = || self.runtime.block_on(self.client.solve(proto::SolveRequest::from(maze)));
-        match tokio::task::block_in_place(ask) {
-            Err(ClientError::Failed(error)) if error.known_reason() == Some(Reason::TooLarge) => {
-                Err(error)
-            }
-            Ok(_) | Err(ClientError::Failed(_)) => Ok(()),
+        let ask = || tokio::task::block_in_place(|| self.runtime.block_on(self.client.max_cells()));
+        let cells = rows.saturating_mul(columns);
+        match self.told_cells.get_or_init(ask) {
+            Ok(Some(most)) if cells > *most as u64 => Err(too_large(
+                format!("a grid of {rows}×{columns} is past the limit of {most} cells"),
+                Some("--max-cells"),
+            )),
+            Ok(_) => Ok(()),
             // A server that cannot be reached is reported when the maze is sent.
-            Err(_) if rows.saturating_mul(columns) <= USUAL_MAX_CELLS => Ok(()),
+            Err(_) if cells <= USUAL_MAX_CELLS => Ok(()),
             Err(error) => Err(unreadable(format_args!(
                 "a grid of {rows}×{columns} needs a server's consent: {error}"
             ))),
@@ -96,11 +91,16 @@ impl SizeLimit {
     /// For a request that has passed the limit.
     pub fn error(&self) -> proto::Error {
         let problem = format!("the request is past the limit of {}", ByteSize(self.bytes() as u64));
-        let mut error = proto::Error::new(Reason::TooLarge, problem);
-        if self.told().is_some() {
-            error.limit = "--max-message-size".to_owned();
-            error.message += &format!(" ({})", error.limit);
-        }
-        error
+        too_large(problem, self.told().map(|_| "--max-message-size"))
     }
+}
+
+/// `flag` is the server's for that limit.
+fn too_large(problem: String, flag: Option<&str>) -> proto::Error {
+    let mut error = proto::Error::new(Reason::TooLarge, problem);
+    if let Some(flag) = flag {
+        error.limit = flag.to_owned();
+        error.message += &format!(" ({flag})");
+    }
+    error
 }

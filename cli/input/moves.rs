@@ -1,7 +1,7 @@
 //! A route as people type it.
 
-use mazeway::proto::SolveRequest;
 use mazeway::proto::solve_request::Input;
+use mazeway::proto::{self, SolveRequest};
 use mazeway::{Maze, Move, Walk};
 
 use crate::exit::CommandError;
@@ -33,17 +33,21 @@ fn about_move(index: usize, problem: String) -> CommandError {
     CommandError::about(format_args!("move {}", index + 1), problem)
 }
 
-/// The action of each move. One that was left out is the one that can make the move.
-pub fn actions(request: &SolveRequest, moves: &[TypedMove]) -> Result<Vec<u32>, CommandError> {
-    let has_choice = |maze: &&mazeway::proto::Maze| {
-        maze.walker.as_ref().is_some_and(|walker| walker.actions.len() > 1)
-    };
-    let message = match &request.input {
-        Some(Input::Maze(maze)) if moves.iter().any(|step| step.1.is_none()) => Some(maze),
-        _ => None,
-    };
-    // It is for the server to say what is wrong with a maze, or with a move that no action makes.
-    let maze = message.filter(has_choice).and_then(|maze| Maze::try_from(maze.clone()).ok());
+/// The maze of `request`, if it takes the maze to tell the actions of some of `moves`.
+pub fn maze_to_consult<'a>(
+    request: &'a SolveRequest,
+    moves: &[TypedMove],
+) -> Option<&'a proto::Maze> {
+    let Some(Input::Maze(maze)) = &request.input else { return None };
+    let has_choice = maze.walker.as_ref().is_some_and(|walker| walker.actions.len() > 1);
+    (has_choice && moves.iter().any(|step| step.1.is_none())).then_some(maze)
+}
+
+/// The action of each move. One that was left out is the one that can make the move in `maze`, which a
+/// server must have found to be within its limits.
+pub fn actions(maze: Option<&proto::Maze>, moves: &[TypedMove]) -> Result<Vec<u32>, CommandError> {
+    // It is for the server to say what is wrong with a move that no action makes.
+    let maze = maze.and_then(|maze| Maze::try_from(maze.clone()).ok());
     let count = maze.as_ref().map_or(0, |maze| maze.action_names().len() as u32);
     let mut walk = maze.as_ref().and_then(Maze::walk);
     let each = |(index, &(direction, action)): (usize, &TypedMove)| {

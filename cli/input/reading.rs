@@ -7,7 +7,7 @@ use mazeway::{Maze, proto};
 use super::Frame;
 use crate::unit::{Unit, decimal};
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Reading {
     /// Such as `a ROS map`.
     pub kind: &'static str,

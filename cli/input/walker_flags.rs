@@ -1,8 +1,10 @@
 //! The flags that say what the walker is like.
 
+use std::sync::Arc;
+
 use mazeway::proto::solve_request::Input;
 use mazeway::proto::{self, Reason, SolveRequest};
-use mazeway::{Action, Body, Puzzle, TextFormat, Walker};
+use mazeway::{Action, Body, TextFormat, Walker};
 
 use super::entry::unreadable;
 use super::flags::parse_amount;
@@ -24,23 +26,29 @@ impl WalkerFlags {
     #[inline]
     pub(super) fn apply(self, mut entry: Entry) -> Entry {
         if self.turn_cost.is_some() || self.size.is_some() {
-            let unit = entry.format.as_ref().map_or(Unit::WHOLE, Format::unit);
-            entry.request = entry.request.and_then(|request| self.change(request, unit));
+            entry.request =
+                entry.request.and_then(|request| self.change(request, &mut entry.format));
         }
         entry
     }
 
-    fn change(self, mut request: SolveRequest, unit: Unit) -> Result<SolveRequest, proto::Error> {
+    fn change(
+        self,
+        mut request: SolveRequest,
+        format: &mut Option<Format>,
+    ) -> Result<SolveRequest, proto::Error> {
+        let (mut maze, text_format) = level::message(request.input.take())?;
         // As data it would lose the judge's answer of 1 or 0.
-        if let Some(Input::Text(text)) = &request.input
-            && text.parse::<Puzzle>()?.format() == TextFormat::Falling
-        {
+        if text_format == Some(TextFormat::Falling) {
             return Err(unreadable(
                 "--turn-cost and --size do not apply to a falling board; give --start and --goal \
                  to read it as a drawing",
             ));
         }
-        let mut maze = level::message(request.input.take())?;
+        if let Some(cost) = self.turn_cost {
+            make_whole(cost, &mut maze, format);
+        }
+        let unit = format.as_ref().map_or(Unit::WHOLE, Format::unit);
         let walker = maze.walker.get_or_insert_default();
         walker.body = self.size.map(Into::into).or(walker.body);
         if let Some(cost) = self.turn_cost {
@@ -54,7 +62,9 @@ impl WalkerFlags {
             } else if whole > f64::from(i32::MAX) {
                 return Err(refuse("is too large for a price of 31 bits"));
             } else if (exact - whole).abs() > TOLERANCE * exact {
-                return Err(refuse("has finer fractions than this maze's costs; round it"));
+                return Err(refuse(
+                    "has finer fractions than this maze's prices can hold; round it",
+                ));
             }
             let turn = Action::new().name("turn").turns((45..360).step_by(45));
             let actions = [Action::new().name("ahead").turns([0]), turn.extra_cost(whole as u32)];
@@ -62,6 +72,29 @@ impl WalkerFlags {
         }
         request.input = Some(Input::Maze(maze));
         Ok(request)
+    }
+}
+
+/// Multiplies every move's weight by the least power of ten that makes `turn_cost` a whole price.
+fn make_whole(turn_cost: f64, maze: &mut proto::Maze, format: &mut Option<Format>) {
+    let unit = format.as_ref().map_or(Unit::WHOLE, Format::unit);
+    let tolerance = if unit.is_exact { 1e-12 } else { TOLERANCE };
+    let is_whole = |factor: &u32| {
+        let price = turn_cost * unit.scale * f64::from(*factor);
+        (price - price.round()).abs() <= tolerance * price
+    };
+    let factor = [1, 10, 100, 1000, 10_000].into_iter().find(is_whole).unwrap_or(1);
+    let scale = unit.scale * f64::from(factor);
+    match format {
+        _ if factor == 1 => return,
+        // The weights of a scenario are its map's, which all its trips share.
+        Some(Format::Scenario(_)) => return,
+        Some(Format::Map(reading)) => Arc::make_mut(reading).unit.scale = scale,
+        _ => *format = Some(Format::Scaled(Unit { scale, ..unit })),
+    }
+    let weights = maze.move_weights.get_or_insert_default();
+    for weight in [&mut weights.straight, &mut weights.diagonal, &mut weights.stay] {
+        *weight = Some(weight.unwrap_or(1).saturating_mul(factor));
     }
 }
 

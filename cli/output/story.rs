@@ -9,10 +9,10 @@ use super::text::shortened;
 const LONGEST_NAME: usize = 40;
 
 /// The lines of [`story_in`], for the answer to `request`.
-pub fn story(request: &SolveRequest, response: &SolveResponse) -> Vec<String> {
-    match (&request.input, &response.route) {
+pub fn story(request: SolveRequest, response: &SolveResponse) -> Vec<String> {
+    match (request.input, &response.route) {
         (Some(Input::Maze(maze)), Some(route)) if maze.walker.is_some() => {
-            maze.clone().try_into().map_or_else(|_| Vec::new(), |maze| story_in(&maze, route))
+            maze.try_into().map_or_else(|_| Vec::new(), |maze| story_in(&maze, route))
         }
         _ => Vec::new(),
     }
@@ -23,16 +23,16 @@ pub fn story(request: &SolveRequest, response: &SolveResponse) -> Vec<String> {
 pub fn story_in(maze: &Maze, route: &proto::Route) -> Vec<String> {
     let names: Vec<&str> = maze.action_names().collect();
     let has_a_story = |walk: &Walk| !names.is_empty() || walk.values().next().is_some();
-    let Some(mut walk) = maze.walk().filter(has_a_story) else { return Vec::new() };
+    let Some(mut before) = maze.walk().filter(has_a_story) else { return Vec::new() };
+    let moves = route.to_moves().unwrap_or_default();
+    let mut walks = before.clone().along(&moves, &route.actions).skip(1);
     let actions = route.actions.iter().copied().chain(std::iter::repeat(0));
-    let steps: Vec<(u32, Move)> = actions.zip(route.to_moves().unwrap_or_default()).collect();
+    let steps: Vec<(u32, Move)> = actions.zip(moves.iter().copied()).collect();
 
     let (mut lines, mut made) = (Vec::new(), 0);
     for run in steps.chunk_by(PartialEq::eq) {
-        let (before, (action, direction)) = (walk.clone(), run[0]);
-        if run.iter().any(|_| walk.act(action, direction).is_err()) {
-            break;
-        }
+        let (action, direction) = run[0];
+        let Some(walk) = walks.nth(run.len() - 1) else { break };
         let mut line = (made + 1).to_string();
         made += run.len();
         if run.len() > 1 {
@@ -49,6 +49,7 @@ pub fn story_in(maze: &Maze, route: &proto::Route) -> Vec<String> {
             line += &format!("; {} {value}", shortened(name, LONGEST_NAME));
         }
         lines.push(line);
+        before = walk;
     }
     lines
 }

@@ -33,6 +33,16 @@ impl Walk<'_> {
         Ok(price)
     }
 
+    /// The walker as it is, and then after each of `moves` up to the first that is illegal. A move
+    /// that has no entry in `actions` is made by action 0.
+    pub fn along(self, moves: &[Move], actions: &[u32]) -> impl Iterator<Item = Self> {
+        let mut steps = moves.iter().zip(actions.iter().chain(std::iter::repeat(&0)));
+        std::iter::successors(Some(self), move |walk| {
+            let ((&direction, &action), mut walk) = (steps.next()?, walk.clone());
+            walk.act(action, direction).is_ok().then_some(walk)
+        })
+    }
+
     /// The walker's own cell.
     pub fn cell(&self) -> Cell {
         self.state.cell
@@ -119,8 +129,6 @@ impl Maze {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn after(&self, moves: &[Move]) -> Option<Self> {
-        let mut walk = self.walk()?;
-        moves.iter().try_for_each(|&step| walk.act(0, step).map(drop)).ok()?;
-        walk.rest()
+        self.walk()?.along(moves, &[]).nth(moves.len())?.rest()
     }
 }

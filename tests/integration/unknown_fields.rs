@@ -75,4 +75,5 @@ async fn every_response_has_the_documented_headers() {
     }
     let client = Client::builder().server(&server.address).build().unwrap();
     assert_eq!(client.max_message_size().await, Ok(Some(2 << 20)));
+    assert_eq!(client.max_cells().await, Ok(Some(2048 * 2048)));
 }

@@ -46,7 +46,11 @@ fn the_flags_give_any_maze_a_turn_cost_and_a_size() {
     assert_eq!(cost("S...\n....\n...G", &["--turn-cost", "5"]).stdout, "10\n");
     assert_eq!(cost("S..\n..G", &["--turn-cost", "0.5", "--diagonal"]).stdout[..5], *"2.914");
     assert_eq!(cost("S....\n.....\n.##..\nG....\n.....", &["--size", "2x2"]).stdout, "9\n");
-    assert_says(&cost("S.G", &["--turn-cost", "0.5"]).stderr, &["--turn-cost", "round it"]);
+    assert_eq!(cost("S3.\n#.G", &["--turn-cost", "0.25"]).stdout, "5.25\n");
+    assert_eq!(cost("S.\n.G", &["--turn-cost", "1000.5"]).stdout, "1002.5\n");
+    let table = ["--turn-cost", "0.05", "--start", "0,0", "--goal", "1,1"];
+    assert_eq!(cost("1.5,2\n9,2", &table).stdout, "4.05\n");
+    assert_says(&cost("S.G", &["--turn-cost", "1e-7"]).stderr, &["--turn-cost", "round it"]);
     assert_says(&cost("..\n..", &["--size", "1x1"]).stderr, &["falling board", "--start"]);
     assert_says(&cost("S.G", &["--size", "0x2"]).stderr, &["such as 2x3"]);
     let verdict = on("S..\n..G", &["check", "-", "--turn-cost", "5", "--moves", "R D R"]);
@@ -100,6 +104,61 @@ fn why_not_blames_a_wide_body_and_a_small_budget() {
     let short =
         on(&recipe("bombs").replace(r#""start": 2"#, r#""start": 1"#), &["solve", "--show"]);
     assert_says(&short.stdout, &[r#"The variable "bombs" runs out"#]);
+}
+
+#[test]
+fn why_not_names_a_kind_that_no_cell_has() {
+    let boat = r#"{"maze": {"drawing": ["S~G"], "tiles": [{"symbols": "~", "kind": "water"}],
+        "walker": {"actions": [{"ontoKinds": ["plain", "watre"]}]}}}"#;
+    assert_says(&on(boat, &["solve", "--show"]).stdout, &[r#"kind "watre", which no cell has"#]);
+}
+
+#[test]
+fn legends_say_what_a_tile_is_to_the_walker() {
+    let level = r#"{"maze": {"drawing": ["S~+G"], "walker": {"variables": {"fuel": {"max": 9}}},
+        "tiles": [{"symbols": "~", "kind": "water", "sets": {"fuel": 3}},
+                  {"symbols": "+", "needs": {"fuel": {"min": 2}}, "adds": {"fuel": -1}}]}}"#;
+    for args in [["solve", "--show"], ["draw", "-"]] {
+        let meanings = [
+            r#"kind "water", sets "fuel" to 3"#,
+            r#"needs "fuel" to be at least 2, adds -1 to "fuel""#,
+        ];
+        assert_says(&on(level, &args).stdout, &meanings);
+    }
+}
+
+#[test]
+fn check_builds_no_maze_that_the_server_would_refuse() {
+    // Built, this would take 8 GiB.
+    let huge = r#"{"maze": {"rows": 32768, "columns": 32768, "walker": {"actions": [{}, {}]},
+        "tiles": [{"cells": [{"row": 0, "column": 0}], "cost": 2, "kind": "x", "start": true, "goal": true}]}}"#;
+    let mut limited = crate::support::without_settings("sh");
+    let script = r#"ulimit -d 2000000; exec "$0" check - --moves R"#;
+    let ran = run(limited.args(["-c", script, env!("CARGO_BIN_EXE_mazeway")]), huge);
+    assert_eq!(ran.status, 2, "{ran:?}");
+    assert_says(&ran.stderr, &["--max-cells"]);
+}
+
+#[test]
+fn the_routes_of_a_scenario_are_straight_and_take_one_solve_each_on_the_kept_map() {
+    let folder = tempfile::tempdir().unwrap();
+    write(
+        folder.path(),
+        "m.map",
+        "type octile\nheight 4\nwidth 9\nmap\n".to_owned() + &".........\n".repeat(4),
+    );
+    let trips = write(
+        folder.path(),
+        "m.scen",
+        "version 1\n".to_owned() + &"0 m.map 9 4 0 0 8 3 9.2426\n".repeat(20),
+    );
+    let server = crate::support::Server::start(&[]);
+    let shown = mazeway(&["solve", "--route", text(&trips), "--server", &server.address]).stdout;
+    let routes = shown.lines().filter_map(|line| line.strip_prefix("  route: "));
+    let runs = routes.map(|route| Vec::from_iter(route.split(' ')).chunk_by(PartialEq::eq).count());
+    assert_eq!(runs.collect::<Vec<_>>(), [2; 20]);
+    assert_eq!(server.metric("mazeway_mazes_total"), 20.0);
+    assert_eq!(server.metric("mazeway_map_cache_hits_total"), 19.0);
 }
 
 #[test]

@@ -153,7 +153,7 @@ impl Program {
             )?,
             None => block("There is no route.", "")?,
         }
-        let picture =
+        let (_, picture) =
             flow.wait(screen, picture::in_terminal(client, request, &response, unit)).await?;
         Ok(writeln!(screen.out(), "\n{picture}")?)
     }

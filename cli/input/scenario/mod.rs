@@ -51,6 +51,10 @@ impl ScenarioTrip {
         self.map.unit.value(cost)
     }
 
+    pub fn map(&self) -> &proto::Maze {
+        &self.map.map
+    }
+
     /// Adds the map to the request of this trip.
     pub fn complete(&self, request: &mut SolveRequest) {
         if let Some(Input::Maze(trip)) = &mut request.input {

@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use mazeway::client::Client;
 use mazeway::proto::{self, FieldDirection, SolveRequest, SolveResponse};
-use mazeway::{Cell, Maze, Move};
+use mazeway::{Cell, Map, Maze, Move};
 
 use self::groups::Group;
 use super::story::story_in;
 use super::table::outcome_in_words;
-use super::{Costs, counted, printable};
+use super::text::shortened;
+use super::{Costs, counted, printable, quoted};
 use crate::advice::{WhyNot, why_not};
 use crate::input::Level;
 use crate::unit::Unit;
@@ -81,6 +82,23 @@ impl Path {
             Cell::new(from.row.wrapping_add_signed(down), from.column.wrapping_add_signed(right));
         (entered != *self.cells.get(index + 1)?).then_some(entered)
     }
+}
+
+/// What `cell` is to a walker with actions or variables, for a legend.
+fn walker_rules(map: &Map, cell: Cell) -> Option<String> {
+    let kind = Some(map.kind(cell))
+        .filter(|&kind| kind != "plain")
+        .map(|kind| format!("kind {}", quoted(kind)));
+    let needs = map.needs(cell).map(|(name, need)| {
+        format!("needs {} to be {}", quoted(name), shortened(&need.to_string(), 40))
+    });
+    let sets = map.sets(cell).map(|(name, value)| format!("sets {} to {value}", quoted(name)));
+    let adds = map.adds(cell).map(|(name, amount)| format!("adds {amount} to {}", quoted(name)));
+    kind.into_iter()
+        .chain(needs)
+        .chain(sets)
+        .chain(adds)
+        .reduce(|all, part| format!("{all}, {part}"))
 }
 
 fn model_cell(cell: &proto::Cell) -> Cell {
@@ -212,15 +230,20 @@ impl Scene {
     }
 }
 
-/// Lines for the terminal, or one that says why there are none.
+/// The walker's story, and lines for the terminal or one that says why there are none.
 pub async fn in_terminal(
     client: &Client,
     request: SolveRequest,
     response: &SolveResponse,
     unit: Unit,
-) -> String {
+) -> (Vec<String>, String) {
     match Scene::of_trip(client, request, response, unit).await {
-        Ok(scene) => terminal::draw(&scene),
-        Err(error) => format!("  This maze cannot be drawn: {}\n", printable(&error.message)),
+        Ok(scene) => {
+            let picture = terminal::draw(&scene);
+            (scene.story, picture)
+        }
+        Err(error) => {
+            (Vec::new(), format!("  This maze cannot be drawn: {}\n", printable(&error.message)))
+        }
     }
 }

@@ -125,8 +125,18 @@ pub struct Body {
 }
 
 impl Body {
+    /// Its height, with the walker's own cell.
+    pub fn rows(self) -> u32 {
+        self.up + self.down + 1
+    }
+
+    /// Its width, with the walker's own cell.
+    pub fn columns(self) -> u32 {
+        self.left + self.right + 1
+    }
+
     pub(crate) fn cell_count(self) -> usize {
-        ((self.up + self.down + 1) * (self.left + self.right + 1)) as usize
+        (self.rows() * self.columns()) as usize
     }
 
     /// The part of it that lies in `grid` for a walker on `cell`, and whether that is all of it.
@@ -139,7 +149,7 @@ impl Body {
             bottom - top,
             grid.columns.min(cell.column + self.right + 1) - left,
         );
-        (area, (area.rows, area.columns) == (self.up + self.down + 1, self.left + self.right + 1))
+        (area, (area.rows, area.columns) == (self.rows(), self.columns()))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Walkers with a heading, variables, actions and a body.
 
 mod act;
+mod cell_rules;
 mod compile;
 mod description;
 

@@ -177,6 +177,8 @@ impl Canvas<'_> {
             &free().filter_map(|cell| Some((cell, map.portal(cell)?))).collect::<Vec<_>>(),
         );
 
+        self.cells_for_walker();
+
         let doors = free().filter(|&cell| map.needs_keys(cell).next().is_some());
         for cell in self.thinned(doors, |cell| map.needs_keys(cell).next()) {
             let (text, colours) = keys.look(map.needs_keys(cell));
@@ -246,7 +248,7 @@ impl Canvas<'_> {
     }
 
     /// The cells to mark: of each `kind`, one in each square that a mark takes up.
-    fn thinned<K: std::hash::Hash + Eq>(
+    pub(super) fn thinned<K: std::hash::Hash + Eq>(
         &mut self,
         cells: impl Iterator<Item = Cell>,
         kind: impl Fn(Cell) -> K,

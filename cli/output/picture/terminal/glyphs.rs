@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use console::measure_text_width;
 use mazeway::{Area, Cell, Map, Move, MoveSet, proto};
 
-use crate::output::picture::Scene;
+use crate::output::picture::{Scene, walker_rules};
 use crate::output::quoted;
 use crate::output::text::is_active;
 
@@ -199,7 +199,7 @@ fn visible(symbol: char) -> char {
     if is_hidden { char::REPLACEMENT_CHARACTER } else { symbol }
 }
 
-/// What a key, a door, a portal or a one-way cell does.
+/// What a cell is, beyond its cost.
 fn meaning(map: &Map, cell: Cell) -> Option<String> {
     let keys = |what: &str, names: Vec<String>| {
         (!names.is_empty()).then(|| format!("{what} {}", names.join(" and ")))
@@ -209,6 +209,7 @@ fn meaning(map: &Map, cell: Cell) -> Option<String> {
         keys("door for", map.needs_keys(cell).map(quoted).collect()),
         map.portal(cell).map(|far_end| format!("portal to {far_end}")),
         (map.exits(cell) != MoveSet::ALL_NINE).then(|| format!("only {}", map.exits(cell))),
+        walker_rules(map, cell),
     ];
     parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
 }

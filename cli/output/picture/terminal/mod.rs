@@ -80,9 +80,9 @@ impl<'a> Sheet<'a> {
         }
         legend.push(format!("{} {}", glyphs.goal, scene.goal_in_words()));
         legend.extend(glyphs.legend());
-        let body @ Body { up, down, left, right } = scene.maze().body();
+        let body = scene.maze().body();
         if body != Body::default() {
-            let (rows, columns) = (up + down + 1, left + right + 1);
+            let (rows, columns) = (body.rows(), body.columns());
             legend.push(format!("the walker is {rows}×{columns}, and only its own cell is marked"));
         }
         if !scene.groups.is_empty() && !has_film {
