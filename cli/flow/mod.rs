@@ -16,7 +16,7 @@ use mazeway::proto::{self, SolveRequest, SolveResponse};
 
 pub use self::options::RequestOptions;
 use self::progress::Progress;
-pub use self::progress::catch_interrupt;
+pub use self::progress::{catch_interrupt, wait_for_call};
 use self::read_ahead::{Pending, ReadAhead};
 use crate::exit::CommandError;
 use crate::input::{Format, Loader, Origin, ScenarioTrip};
@@ -62,8 +62,10 @@ impl Case {
             response.judge_answer = trip.judge_answer(response.cost);
         } else if let Some(Format::Text(format)) = self.format {
             response.judge_answer = mazeway::judge_answer(Some(format), response.cost);
-        } else if let (Some(Format::Map(reading)), Some(cost)) = (&self.format, response.cost) {
-            response.judge_answer = reading.unit.show(cost);
+        } else if let (Some(Format::Map(_) | Format::Scaled(_)), Some(cost)) =
+            (&self.format, response.cost)
+        {
+            response.judge_answer = self.unit().show(cost);
         }
     }
 }

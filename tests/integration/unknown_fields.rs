@@ -2,7 +2,7 @@
 
 use futures_util::stream;
 use mazeway::client::Client;
-use mazeway::proto::{Reason, SolveRequest};
+use mazeway::proto::{Reason, SolveBatchResponse, SolveRequest};
 use prost::Message;
 use tonic::Code;
 
@@ -47,6 +47,14 @@ async fn an_unknown_field_is_refused_at_any_depth_and_fails_alone() {
 }
 
 #[tokio::test]
+async fn a_request_that_is_never_decoded_still_gets_its_id_back() {
+    let server = Server::start(&[]);
+    let request = [unknown_inside(&[2]), costing(1).with_id("mine").encode_to_vec()].concat();
+    let (body, _) = raw_call(&server, "SolveBatch", &[], framed(&request)).await;
+    assert_eq!(SolveBatchResponse::decode(&body[5..]).unwrap().id, "mine");
+}
+
+#[tokio::test]
 async fn a_solve_request_can_be_sent_to_check_route() {
     let server = Server::start(&[]);
     let request = costing(1).with_id("kept").with_route().encode_to_vec();
@@ -67,4 +75,5 @@ async fn every_response_has_the_documented_headers() {
     }
     let client = Client::builder().server(&server.address).build().unwrap();
     assert_eq!(client.max_message_size().await, Ok(Some(2 << 20)));
+    assert_eq!(client.max_cells().await, Ok(Some(2048 * 2048)));
 }
