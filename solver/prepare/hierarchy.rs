@@ -18,7 +18,7 @@ use crate::solver::search::{Meter, SolveError};
 const CELLS_PER_HUB: [usize; 2] = [16, 64];
 /// The most work, for each cell and in all.
 const WORK_PER_CELL: u64 = 1 << 11;
-const MOST_WORK: u64 = 1 << 31;
+const MOST_WORK: u64 = 1 << 30;
 
 pub(in crate::solver) struct Hierarchy {
     pub nodes: Nodes,

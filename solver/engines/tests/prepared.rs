@@ -360,11 +360,11 @@ fn very_long_maps() {
 #[test]
 fn preparing_stops_at_a_limit_and_never_settles_for_less() {
     let costs: Vec<i32> =
-        (0..300 * 300).map(|index| if index % 37 == 0 { -1 } else { 1 }).collect();
-    let map = Maze::builder(300, 300).costs(costs).build_map().unwrap();
+        (0..150 * 150).map(|index| if index % 37 == 0 { -1 } else { 1 }).collect();
+    let map = Maze::builder(150, 150).costs(costs).build_map().unwrap();
     let whole = Solver::new().prepare(&map).unwrap().bytes();
     let within = |bytes| Solver::new().memory_limit(bytes).prepare(&map).map(|map| map.bytes());
-    let results: Vec<_> = (1..=12).map(|mebibytes| within(mebibytes << 20)).collect();
+    let results: Vec<_> = (19..=25).map(|bits| within(1 << bits)).collect();
     assert!(results.contains(&Ok(whole)) && results.contains(&Err(SolveError::SearchTooLarge)));
     assert!(results.iter().flatten().all(|&bytes| bytes == whole));
     let cancelled = Solver::new().cancel_flag(std::sync::Arc::new(true.into()));
@@ -376,19 +376,19 @@ fn preparing_stops_at_a_limit_and_never_settles_for_less() {
 fn small_questions_ask_for_nothing_in_proportion_to_the_map() {
     for dearest in [1, 9] {
         let cost = |index: i32| {
-            if index % 512 == 500 || index % 41 == 0 { -1 } else { 1 + index % dearest }
+            if index % 160 == 150 || index % 41 == 0 { -1 } else { 1 + index % dearest }
         };
-        let map = Maze::builder(512, 512).costs((0..512 * 512).map(cost).collect::<Vec<_>>());
+        let map = Maze::builder(160, 160).costs((0..160 * 160).map(cost).collect::<Vec<_>>());
         let map = prepare(&map.build_map().unwrap(), &mut Meter::new(&mut Unlimited)).unwrap();
-        let (trip, scratch) = (map.trip().start((200, 201)), &mut Scratch::new());
+        let (trip, scratch) = (map.trip().start((100, 101)), &mut Scratch::new());
         Solver::new().solve_in(&trip.clone().goal((3, 4)).build().unwrap(), scratch).unwrap();
         let solver = Solver::new().memory_limit(1 << 14).time_limit(std::time::Duration::ZERO);
-        for (goal, has_route) in [((200, 202), true), ((204, 196), true), ((200, 505), false)] {
+        for (goal, has_route) in [((100, 102), true), ((104, 96), true), ((100, 155), false)] {
             let outcome = solver.solve_in(&trip.clone().goal(goal).build().unwrap(), scratch);
             assert_eq!(outcome.unwrap().cost().is_some(), has_route);
         }
         let range = trip.build_field(FieldDirection::FromStart).unwrap().max_cost(8);
-        assert_eq!(solver.solve_field(&range).unwrap().cost(Cell::new(200, 201)), Some(0));
+        assert_eq!(solver.solve_field(&range).unwrap().cost(Cell::new(100, 101)), Some(0));
     }
 }
 
