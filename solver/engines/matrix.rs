@@ -45,11 +45,14 @@ pub(crate) fn matrix(
         rows.sort_by_key(|&row| Reverse(gap(sources[row])));
         columns.clone_from(&rows);
     }
-    let mut search = Search { maze: maze.clone(), may_sweep: true, dijkstra: None };
+    let mut search = Search { sweeps: None, may_sweep: true, dijkstra: None };
     for (done, &row) in rows.iter().enumerate() {
         let columns = &columns[if toll.is_some() { done } else { 0 }..];
         let wanted: Vec<Cell> = columns.iter().map(|&column| targets[column]).collect();
         meter.spend(wanted.len())?;
+        if wanted.is_empty() {
+            break;
+        }
         let found = search.costs(maze, sources[row], &wanted, scratch, meter)?;
         for ((&column, target), cost) in columns.iter().zip(wanted).zip(found) {
             costs[row * width + column] = cost;
@@ -63,8 +66,7 @@ pub(crate) fn matrix(
 }
 
 struct Search<'a> {
-    /// With the latest source as its start.
-    maze: Maze,
+    sweeps: Option<sweep::Blocks<'a>>,
     /// Once the sweeps have declined, they are likely to again.
     may_sweep: bool,
     dijkstra: Option<(CellGraph<'a>, Vec<u64>, Vec<bool>)>,
@@ -79,14 +81,16 @@ impl<'a> Search<'a> {
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<Vec<u64>, SolveError> {
-        self.maze.set_start(source);
         if self.may_sweep && maze.features().are_within(sweep::HANDLES) && sweep::fits_shape(maze) {
             let sweep = |meter: &mut Meter| {
-                let blocks = sweep::from_start(&self.maze, targets, meter)?;
-                Ok(blocks.map(|all| targets.iter().map(|&cell| all.least_cost(cell)).collect()))
+                sweep::between(maze, (source, targets), self.sweeps.take(), meter)
             };
-            match meter.within(u64::MAX, sweep)?.flatten() {
-                Some(costs) => return Ok(costs),
+            self.sweeps = match meter.keeping_on_success(sweep) {
+                Err(SolveError::SearchTooLarge) => None,
+                sweeps => sweeps?,
+            };
+            match &self.sweeps {
+                Some(all) => return Ok(targets.iter().map(|&cell| all.least_cost(cell)).collect()),
                 None => self.may_sweep = false,
             }
         }

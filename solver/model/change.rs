@@ -9,7 +9,10 @@ use std::sync::OnceLock;
 use super::map::MapParts;
 use super::tile::FarEnd;
 use super::tiling::Tiling;
-use super::{Fixture, Map, Maze, MazeError, Terrain, Tile};
+use super::{Area, Fixture, Map, Maze, MazeError, Terrain, Tile};
+
+/// Mending the open moves around an area takes as long as working out those of so many cells.
+const WORK_PER_AREA: usize = 512;
 
 impl Map {
     /// This map with `tiles` added after its own. It is a copy, and this one stays as it is.
@@ -62,12 +65,16 @@ impl Map {
             outliers: OnceLock::new(),
             ..*parts
         });
-        let touched = tiles.iter().filter(|_| !only_walls || changed.fixtures().is_some());
-        let touched = touched.flat_map(|tile| {
-            let listed = tile.cells.iter().map(|&cell| grid.index(cell));
-            let rows = tile.area.iter().flat_map(|area| area.rows_within(grid));
-            listed.map(|place| place..place + 1).chain(rows)
-        });
+        let areas = tiles
+            .iter()
+            .flat_map(|tile| tile.cells.iter().copied().map(Area::of_cell).chain(tile.area));
+        let work: usize = areas.clone().map(|area| WORK_PER_AREA + area.cell_count()).sum();
+        // A wall anywhere may shut a portal.
+        if work < grid.cell_count() && !self.has_portals() && !changed.has_portals() {
+            changed.mend_open_moves(self, areas.clone());
+        }
+        let may_ease = |_: &Area| !only_walls || changed.fixtures().is_some();
+        let touched = areas.filter(may_ease).flat_map(|area| area.rows_within(grid));
         Ok(changed.inheriting(self, touched).unwrap_or(changed))
     }
 

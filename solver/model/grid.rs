@@ -87,6 +87,19 @@ impl Area {
         firsts.map(move |first| grid.index(first)..grid.index(first) + self.columns as usize)
     }
 
+    /// With a `margin` all round, as far as `grid` reaches.
+    #[inline]
+    pub(crate) fn grown(self, margin: u32, grid: Self) -> Self {
+        let (top, left) = (self.top.saturating_sub(margin), self.left.saturating_sub(margin));
+        let bottom = grid.rows.min(self.top + self.rows + margin);
+        Self::new(
+            top,
+            left,
+            bottom - top,
+            grid.columns.min(self.left + self.columns + margin) - left,
+        )
+    }
+
     /// Row by row.
     pub(crate) fn cells(self) -> impl Iterator<Item = Cell> {
         let columns = self.left..self.left + self.columns;

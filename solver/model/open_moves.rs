@@ -28,7 +28,23 @@ impl Map {
     /// fixed wall has none. They are worked out when first asked for.
     #[inline]
     pub(crate) fn open_moves(&self) -> &[u8] {
-        self.parts.open_moves.get_or_init(|| dispatch!(Level::new(), _ => work_out(self)))
+        self.parts
+            .open_moves
+            .get_or_init(|| dispatch!(Level::new(), _ => work_out(self, self.grid())))
+    }
+
+    /// Takes them from `before`, which differs from this map only within some small `areas`.
+    pub(super) fn mend_open_moves(&self, before: &Self, areas: impl Iterator<Item = Area>) {
+        let (grid, mut open) = (self.grid(), Box::<[u8]>::from(before.open_moves()));
+        for area in areas {
+            // A change reaches the cells beside it, whose moves depend on the cells beside those.
+            let [changed, window] = [1, 2].map(|margin| area.grown(margin, grid));
+            let fresh = work_out(self, window);
+            for (to, from) in changed.rows_within(grid).zip(changed.rows_within(window)) {
+                open[to].copy_from_slice(&fresh[from]);
+            }
+        }
+        let _ = self.parts.open_moves.set(open);
     }
 
     /// `None` unless every route can be walked backward. It then pays for its first cell instead of its
@@ -68,17 +84,21 @@ impl Area {
     }
 }
 
+/// Those of the cells in `window`, as if it had walls all round.
 #[inline(always)]
-fn work_out(map: &Map) -> Box<[u8]> {
-    let (cells, columns, rule) = (map.cell_count(), map.columns() as usize, map.corner_rule());
+fn work_out(map: &Map, window: Area) -> Box<[u8]> {
+    let (cells, columns, rule) = (window.cell_count(), window.columns as usize, map.corner_rule());
     // All ones on a free cell, with room to look past the first row and the last.
     let mut free = vec![0_u8; cells + 2 * columns + 2];
-    match map.costs() {
-        None => free[columns + 1..][..cells].fill(u8::MAX),
-        Some(costs) => {
-            for (free, &cost) in free[columns + 1..].iter_mut().zip(costs) {
-                *free = !(cost >> 31) as u8;
-            }
+    for (free, places) in
+        free[columns + 1..].chunks_mut(columns).zip(window.rows_within(map.grid()))
+    {
+        match map.costs() {
+            None => free.fill(u8::MAX),
+            Some(costs) => free
+                .iter_mut()
+                .zip(&costs[places])
+                .for_each(|(free, cost)| *free = !(cost >> 31) as u8),
         }
     }
     let beside = |step: Move| {
@@ -102,15 +122,15 @@ fn work_out(map: &Map) -> Box<[u8]> {
         row[columns - 1] &= !rightward.directions();
     }
     if let Some(fixtures) = map.fixtures() {
-        for (open, &number) in open.iter_mut().zip(&fixtures.numbers) {
-            *open &= fixtures.kinds[number as usize].exits.directions();
+        for (open, place) in open.iter_mut().zip(window.rows_within(map.grid()).flatten()) {
+            *open &= fixtures.at(place).exits.directions();
         }
         for &(_, portal) in &fixtures.portals {
             for step in DIRECTIONS.into_iter().filter(|_| map.walled_far_end(portal).is_some()) {
                 if let Some(from) =
-                    Some(portal.after(step.opposite())).filter(|&at| map.contains(at))
+                    Some(portal.after(step.opposite())).filter(|&at| window.contains(at))
                 {
-                    open[map.index(from)] &= !step.direction_bit();
+                    open[window.index(from)] &= !step.direction_bit();
                 }
             }
         }

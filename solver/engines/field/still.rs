@@ -50,11 +50,7 @@ fn reach(query: &FieldQuery) -> Area {
     let (Some(moves), Some(area)) = (moves, Area::around(&sources(query))) else {
         return map.grid();
     };
-    let moves = moves.min(1 << 30) as u32;
-    let (top, left) = (area.top.saturating_sub(moves), area.left.saturating_sub(moves));
-    let bottom = map.rows().min(area.top + area.rows + moves);
-    let right = map.columns().min(area.left + area.columns + moves);
-    let area = Area::new(top, left, bottom - top, right - left);
+    let area = area.grown(moves.min(1 << 30) as u32, map.grid());
     let mut portals = map.fixtures().into_iter().flat_map(|fixtures| &fixtures.portals);
     if portals.any(|&(far_end, portal)| area.contains(far_end) || area.contains(portal)) {
         map.grid()
@@ -76,9 +72,8 @@ fn by_sweeps(
         && query.max_cost >= across
         && maze.features().are_within(sweep::HANDLES)
         && sweep::fits_shape(maze);
-    let sweep = |meter: &mut Meter| {
-        sweep::from_start(maze, &[], meter)?.map(|all| all.costs(meter)).transpose()
-    };
+    let sweep =
+        |meter: &mut Meter| sweep::from_start(maze, meter)?.map(|all| all.costs(meter)).transpose();
     let Some(mut costs) = (if is_suited { meter.within(u64::MAX, sweep)?.flatten() } else { None })
     else {
         return Ok(None);

@@ -74,6 +74,15 @@ impl Block {
         Ok(Self { area, base, rows, stride, goals, anchor, stale, changed, exposed })
     }
 
+    /// With its costs, and no cell reached. It must have settled.
+    #[inline(always)]
+    pub fn reopened(mut self, base: u64, entry_row: u32) -> Self {
+        for rows in self.rows.chunks_exact_mut(self.stride) {
+            rows[1..].fill(Row([[UNREACHED; VECTOR_LENGTH]; VECTORS]));
+        }
+        Self { base, anchor: (entry_row - self.area.top) as usize, ..self }
+    }
+
     /// The row, the vector and the element of a state.
     #[inline(always)]
     fn place(&self, cell: Cell, phase: usize) -> (usize, usize, usize) {

@@ -32,6 +32,7 @@ use crate::solver::search::{Meter, Scratch, SolveError};
 pub(super) const HEIGHTS: [u32; 2] = [WIDTH as u32 - 1, 7];
 /// A longer cycle makes the planes outgrow the cache, and visits few of their states.
 const MOST_PHASES: usize = 8;
+const FIRST_ALLOWANCE: usize = 256;
 
 pub(super) const HANDLES: Features = Features::of(&[Features::VARIED_COSTS, Features::MOVE_CYCLE]);
 
@@ -95,11 +96,21 @@ pub(super) fn search(
     Ok(Decision::Declined)
 }
 
-/// The cost of coming from the start to each of `targets`, or if there are none to every cell, whatever
-/// the goals. `None` where the sweeps decline. They must handle `maze`.
+/// The cost of coming from the start to every cell, whatever the goals. `None` where the sweeps
+/// decline. They must handle `maze`.
 pub(super) fn from_start<'a>(
     maze: &'a Maze,
-    targets: &[Cell],
+    meter: &mut Meter,
+) -> Result<Option<Blocks<'a>>, SolveError> {
+    between(maze, (maze.start(), &[]), None, meter)
+}
+
+/// The same from any `start`, and only as far as its `targets` need if there are some. It uses the
+/// blocks of an `earlier` search of the maze again.
+pub(super) fn between<'a>(
+    maze: &'a Maze,
+    (start, targets): (Cell, &[Cell]),
+    mut earlier: Option<Blocks<'a>>,
     meter: &mut Meter,
 ) -> Result<Option<Blocks<'a>>, SolveError> {
     if !costs_fit(maze) {
@@ -110,7 +121,13 @@ pub(super) fn from_start<'a>(
         .into_iter()
         .filter(|&height| sample.cost_of_crossing(maze, height) < UNREACHED.into())
     {
-        let mut blocks = Blocks::new(maze, &[], height, Level::new(), meter)?;
+        let mut blocks = match earlier.take_if(|earlier| earlier.steps[0] == height) {
+            Some(earlier) => earlier.emptied(),
+            // This height has failed before.
+            None if earlier.is_some() => continue,
+            None => Blocks::new(maze, &[], height, Level::new(), meter)?,
+        };
+        blocks.start = start;
         match blocks.settle_all(targets, meter) {
             Ok(()) => return Ok(Some(blocks)),
             Err(GiveUp::Decline) => {}
@@ -161,6 +178,7 @@ impl From<SolveError> for GiveUp {
 
 pub(super) struct Blocks<'a> {
     maze: &'a Maze,
+    start: Cell,
     /// Nothing dearer than the cheapest of these is worked out.
     goals: &'a [Cell],
     level: Level,
@@ -170,6 +188,8 @@ pub(super) struct Blocks<'a> {
     /// How many blocks there are, down and across.
     counts: [u32; 2],
     blocks: Vec<Option<Box<Block>>>,
+    /// Those that an earlier search has filled with costs. Empty if there was none.
+    spare: Vec<Option<Box<Block>>>,
     /// The blocks that must settle again, by base, so that those upstream go first.
     unsettled: BTreeSet<(u64, usize)>,
     /// The ways into blocks that are not open: the cost, the block and the row.
@@ -194,6 +214,8 @@ impl<'a> Blocks<'a> {
         ];
         Ok(Self {
             maze,
+            start: maze.start(),
+            spare: Vec::new(),
             goals,
             level,
             cycle: Cycle::of(maze),
@@ -203,8 +225,17 @@ impl<'a> Blocks<'a> {
             unsettled: BTreeSet::new(),
             entrances: BinaryHeap::new(),
             best: None,
-            allowance: 256,
+            allowance: FIRST_ALLOWANCE,
         })
+    }
+
+    fn emptied(mut self) -> Self {
+        self.spare.resize(self.blocks.len(), None);
+        for (spare, block) in self.spare.iter_mut().zip(&mut self.blocks) {
+            *spare = block.take().or(spare.take());
+        }
+        self.entrances.clear();
+        Self { allowance: FIRST_ALLOWANCE, ..self }
     }
 
     fn spend(&mut self, work: usize, meter: &mut Meter) -> Result<(), GiveUp> {
@@ -247,7 +278,7 @@ impl<'a> Blocks<'a> {
 
     /// It stops early once no block that is left could improve on any of `targets`, if there are some.
     fn settle_all(&mut self, mut targets: &[Cell], meter: &mut Meter) -> Result<(), GiveUp> {
-        let start = self.maze.start();
+        let start = self.start;
         self.entrances.extend(self.holders(start).map(|index| Reverse((0, index, start.row))));
         while let Some(Reverse((cost, index, row))) = self.entrances.pop()
             && self.best.is_none_or(|best| cost < best)
@@ -278,10 +309,15 @@ impl<'a> Blocks<'a> {
         meter: &mut Meter,
     ) -> Result<(), GiveUp> {
         let (maze, area) = (self.maze, self.area(index));
-        let mut block = dispatch!(self.level, simd => Block::new(simd, maze, self.goals, area, base, entry_row, meter))?;
+        let mut block = match self.spare.get_mut(index).and_then(Option::take) {
+            Some(spare) => dispatch!(self.level, _ => spare.reopened(base, entry_row)),
+            None => {
+                dispatch!(self.level, simd => Block::new(simd, maze, self.goals, area, base, entry_row, meter))?
+            }
+        };
         self.allowance += (area.rows * area.columns) as usize * maze.move_cycle().len();
-        if area.contains(maze.start()) {
-            block.begin(maze.start(), maze.map().phase_at(maze.start_tick().into()));
+        if area.contains(self.start) {
+            block.begin(self.start, maze.map().phase_at(maze.start_tick().into()));
         }
         for (side, neighbour) in self.neighbours(index) {
             if let Some(neighbour) = &self.blocks[neighbour] {

@@ -99,6 +99,23 @@ fn chains_of_changes() {
     assert!(helped > 300 && unhelped > 300, "{helped} kept their preparation, {unhelped} lost it");
 }
 
+/// Only on a map this large is it worth mending them.
+#[test]
+fn open_moves_are_mended_around_a_change() {
+    for seed in 0..60 {
+        let (mut spec, rng) = (landscape(50..=70, Costs::Equal, seed), &mut Rng::with_seed(seed));
+        spec.costs.iter_mut().for_each(|cost| *cost = (*cost).min(20_000));
+        let mut map = spec.builder().build_map().unwrap();
+        for _ in 0..20 {
+            map = map.changed(&[change(&mut spec, rng)]).unwrap();
+            assert!(
+                map.open_moves() == spec.builder().build_map().unwrap().open_moves(),
+                "{spec:?}"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_building_that_is_pulled_down_again_leaves_the_preparation_in_use() {
     let map = Solver::new().prepare(&Maze::drawn(["..#.", "...."]).build_map().unwrap()).unwrap();

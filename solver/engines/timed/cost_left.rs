@@ -49,7 +49,7 @@ impl<'a> CostLeft<'a> {
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
         if let Some(outward) = outward
-            && let Some(costs) = sweep::from_start(outward, &[], meter)?
+            && let Some(costs) = sweep::from_start(outward, meter)?
         {
             return Ok(Self::Swept { outward, costs });
         }
