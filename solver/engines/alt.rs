@@ -62,18 +62,18 @@ impl<'a> AltToCell<'a> {
         Self { goal, octile: Octile::of(map), landmarks }
     }
 
-    /// For some cells alone, whose places are those among these `heights`.
-    #[inline(always)]
-    pub fn among(self, heights: &'a [Heights]) -> Self {
-        Self { landmarks: self.landmarks.map(|(_, bound)| (heights, bound)), ..self }
-    }
-
     /// `place` is that of `cell`, row by row.
     #[inline(always)]
-    pub fn at(&self, place: u32, Cell { row, column }: Cell) -> u64 {
+    pub fn at(&self, place: u32, cell: Cell) -> u64 {
+        self.among(self.landmarks.as_ref().map_or(&[], |all| all.0), place, cell)
+    }
+
+    /// The same where `place` is that of `cell` among other `heights`.
+    #[inline(always)]
+    pub fn among(&self, heights: &[Heights], place: u32, Cell { row, column }: Cell) -> u64 {
         let line =
             self.octile.across((row.abs_diff(self.goal.row), column.abs_diff(self.goal.column)));
-        let Some((heights, bound)) = &self.landmarks else { return line };
+        let Some((_, bound)) = &self.landmarks else { return line };
         bound.cost_left(&heights[place as usize]).max(line)
     }
 }

@@ -12,7 +12,7 @@ use super::tiling::Tiling;
 use super::{Area, Fixture, Map, Maze, MazeError, Terrain, Tile};
 
 /// Mending the open moves around an area takes as long as working out those of so many cells.
-const WORK_PER_AREA: usize = 512;
+const WORK_PER_AREA: usize = 2048;
 
 impl Map {
     /// This map with `tiles` added after its own. It is a copy, and this one stays as it is.

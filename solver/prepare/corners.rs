@@ -159,10 +159,17 @@ impl Corners {
     }
 
     /// Shows `visit` corners that [`Self::legs`] lead to from `origin`, and what those pay. Among
-    /// them is each to which no cheapest route passes another.
+    /// them is each to which no cheapest route passes another. It looks no further along a spine
+    /// than a cell, and what was paid for it, that is not `of_use`.
     #[inline(always)]
-    pub fn look_around(&self, map: &Map, origin: Cell, visit: impl FnMut(u32, u64)) -> Sight {
-        let mut look = Look { corners: self, map, sight: Sight::of(origin), visit };
+    pub fn look_around(
+        &self,
+        map: &Map,
+        origin: Cell,
+        of_use: impl Fn(Cell, u64) -> bool,
+        visit: impl FnMut(u32, u64),
+    ) -> Sight {
+        let mut look = Look { corners: self, map, sight: Sight::of(origin), of_use, visit };
         let left = look.rib((origin, 0), Move::Left, u32::MAX);
         let right = look.rib((origin, 0), Move::Right, u32::MAX);
         // Written out, so that each direction is compiled for itself.
@@ -215,20 +222,28 @@ impl Corners {
     }
 }
 
-struct Look<'a, V> {
+/// Asking whether a cell is of use takes longer than a step.
+const STEPS_PER_QUESTION: u32 = 8;
+
+struct Look<'a, U, V> {
     corners: &'a Corners,
     map: &'a Map,
     sight: Sight,
+    of_use: U,
     visit: V,
 }
 
-impl<V: FnMut(u32, u64)> Look<'_, V> {
+impl<U: Fn(Cell, u64) -> bool, V: FnMut(u32, u64)> Look<'_, U, V> {
     /// Follows `step` to a wall or a corner, with ribs to `one` side and the `other` that are
     /// shorter than `limits`.
     #[inline(always)]
     fn spine(&mut self, mut cell: Cell, [step, one, other]: [Move; 3], mut limits: [u32; 2]) {
-        let (open, mut paid) = (self.map.open_moves(), 0);
+        let (open, mut paid, mut along) = (self.map.open_moves(), 0, 0);
         while allows(open[self.map.index(cell)], step) {
+            along += 1;
+            if along % STEPS_PER_QUESTION == 0 && !(self.of_use)(cell, paid) {
+                return;
+            }
             (cell, paid) = (cell.after(step), paid + self.corners.prices[0]);
             if let Some(corner) = self.corners.number(self.map, cell) {
                 return (self.visit)(corner, paid);

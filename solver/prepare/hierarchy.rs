@@ -202,12 +202,18 @@ impl Hierarchy {
     /// Shows `visit` the nodes by which `cell`, which is free, is left or entered, and the weight between
     /// the two. Returns the work, and a rectangle with all that is reached by way of no node.
     #[inline(always)]
-    pub fn join(&self, map: &Map, cell: Cell, mut visit: impl FnMut(u32, u64)) -> Sight {
+    pub fn join(
+        &self,
+        map: &Map,
+        cell: Cell,
+        of_use: impl Fn(Cell, u64) -> bool,
+        mut visit: impl FnMut(u32, u64),
+    ) -> Sight {
         let mut visit = |node: u32, weight| visit(self.numbers[node as usize], weight);
         let own = match &self.nodes {
             Nodes::Cells(numbering) => numbering.number(cell),
             Nodes::Corners(corners) => match corners.number(map, cell) {
-                None => return corners.look_around(map, cell, visit),
+                None => return corners.look_around(map, cell, of_use, visit),
                 own => own,
             },
         };

@@ -74,8 +74,11 @@ impl Network {
         }
         let (mut graph, mut seen) = (Graph::new(cells.len(), true, most_links, meter)?, Vec::new());
         for (from, &cell) in (0..).zip(&cells) {
-            meter
-                .spend(corners.look_around(map, cell, |to, weight| seen.push((to, weight))).work)?;
+            meter.spend(
+                corners
+                    .look_around(map, cell, |_, _| true, |to, weight| seen.push((to, weight)))
+                    .work,
+            )?;
             // A corner that is seen only one way is reached as cheaply through others, so one way will do.
             for (to, weight) in seen.drain(..).filter(|&(to, _)| to < from) {
                 meter.spend(

@@ -26,7 +26,7 @@ pub(super) type Bounds<'a> = Option<[AltToCell<'a>; 2]>;
 #[inline(always)]
 fn bound(hierarchy: &Hierarchy, bounds: &Bounds, slot: u32) -> u64 {
     let (Some(bounds), Some(cell)) = (bounds, hierarchy.corner_cell(slot >> 1)) else { return 0 };
-    bounds[slot as usize % 2].at(slot >> 1, cell)
+    bounds[slot as usize % 2].among(&hierarchy.corner_heights, slot >> 1, cell)
 }
 
 pub(super) struct Climb<'a> {
@@ -80,19 +80,25 @@ impl<'a> Climb<'a> {
         bounds: &Bounds,
         meter: &mut Meter,
     ) -> Result<Sight, SolveError> {
-        let sight = self
-            .hierarchy
-            .join(self.map, cell, |node, weight| self.expanded.push((node, first + weight)));
+        let (map, to_beat) = (self.map, self.to_beat);
+        let toward = bounds.as_ref().map(|bounds| &bounds[usize::from(is_backward)]);
+        let sight = self.hierarchy.join(
+            map,
+            cell,
+            #[inline(always)]
+            |cell, paid| {
+                toward.is_none_or(|end| paid + end.at(map.index(cell) as u32, cell) < to_beat)
+            },
+            #[inline(always)]
+            |node, weight| self.expanded.push((node, first + weight)),
+        );
         meter.spend(sight.work)?;
         for (node, weight) in self.expanded.drain(..) {
             let slot = slot(node, is_backward);
-            if self.search.offer(
-                slot,
-                weight,
-                BY_ARC,
-                #[inline(always)]
-                || bound(self.hierarchy, bounds, slot),
-            ) && let Some(parent) = self.parents.get_mut(slot as usize)
+            let left = bound(self.hierarchy, bounds, slot);
+            if weight + left < to_beat
+                && self.search.offer(slot, weight, BY_ARC, || left)
+                && let Some(parent) = self.parents.get_mut(slot as usize)
             {
                 *parent = node;
             }
@@ -161,7 +167,7 @@ impl<'a> Climb<'a> {
     /// Whether `cell` is joined to `node` as an end.
     pub fn sees(&self, cell: Cell, node: u32) -> bool {
         let mut is_seen = false;
-        self.hierarchy.join(self.map, cell, |seen, _| is_seen |= seen == node);
+        self.hierarchy.join(self.map, cell, |_, _| true, |seen, _| is_seen |= seen == node);
         is_seen
     }
 

@@ -21,6 +21,8 @@ use crate::solver::search::{Arrays, Meter, Scratch, SolveError};
 pub(super) const HANDLES: Features = Features::STILL.without(Features::MOVE_CYCLE);
 /// Each goal adds to the work, where it would only shorten a search of the grid.
 const MOST_GOALS: usize = 32;
+/// The first try is for a route within one part in so many of its lower bound.
+const FIRST_SLACK: u64 = 50;
 
 pub(super) fn suits(maze: &Maze) -> bool {
     maze.goals().len() <= MOST_GOALS
@@ -69,28 +71,40 @@ fn cross(
 ) -> Result<Option<Found>, SolveError> {
     let (start, scale) = (maze.start(), hierarchy.scale);
     let goals = || maze.goals().iter().copied().filter(|&goal| maze.cost(goal).is_some());
-    let mut climb = Climb::new(hierarchy, map, with_route, arrays, meter)?;
     // The cheapest goal that needs no corner, and for each end, a bound on the way to the other.
-    let (mut in_sight, mut bounds, mut must_climb) = (None, None, true);
+    let (mut in_sight, mut bounds, mut least) = (None, None, 0);
     if let Nodes::Corners(corners) = &hierarchy.nodes {
         let across = |goal: Cell| (corners.cost_across(start, goal), goal);
         in_sight = goals().filter(|&goal| corners.is_in_sight(map, start, goal)).map(across).min();
-        climb.to_beat = in_sight.map_or(climb.to_beat, |(cost, _)| cost);
-        must_climb = goals().any(|goal| across(goal).0 < climb.to_beat);
-        if let &[goal] = maze.goals() {
-            // Each end may see hundreds of corners, of which few lie toward the other.
-            let prepared = Prepared::of(maze.map());
-            let toward = |end| AltToCell::new(map, prepared, end).among(&hierarchy.corner_heights);
-            bounds = Some([toward(goal), toward(start)]);
+        least = goals().map(|goal| across(goal).0).min().unwrap_or(0);
+        if let (&[goal], None) = (maze.goals(), in_sight) {
+            let toward = [goal, start].map(
+                #[inline(always)]
+                |end| AltToCell::new(map, Prepared::of(maze.map()), end),
+            );
+            least = toward[0].at(map.index(start) as u32, start);
+            bounds = Some(toward);
         }
     }
-    if must_climb {
-        climb.begin((start, 0), false, &bounds, meter)?;
-        for goal in goals() {
-            climb.begin((goal, scale.toll_at(map, goal)), true, &bounds, meter)?;
+    // Each end may see hundreds of corners. Most routes cost little more than their bound, and few
+    // corners can lie on one that does.
+    let most = in_sight.map_or(hierarchy.heaviest, |(cost, _)| cost);
+    let mut to_beat =
+        if bounds.is_some() { most.min(least + least / FIRST_SLACK + 1) } else { most };
+    let climb = loop {
+        let mut climb = Climb::new(hierarchy, map, with_route, arrays, meter)?;
+        climb.to_beat = to_beat;
+        if least < to_beat {
+            climb.begin((start, 0), false, &bounds, meter)?;
+            for goal in goals() {
+                climb.begin((goal, scale.toll_at(map, goal)), true, &bounds, meter)?;
+            }
+            climb.run(&bounds, meter)?;
         }
-        climb.run(&bounds, meter)?;
-    }
+        if climb.meeting.is_some() || std::mem::replace(&mut to_beat, most) == most {
+            break climb;
+        }
+    };
     let mut trace = Trace::new(hierarchy);
     match (climb.meeting, in_sight, &hierarchy.nodes) {
         (None, None, _) => return Ok(None),

@@ -103,7 +103,7 @@ fn chains_of_changes() {
 #[test]
 fn open_moves_are_mended_around_a_change() {
     for seed in 0..60 {
-        let (mut spec, rng) = (landscape(50..=70, Costs::Equal, seed), &mut Rng::with_seed(seed));
+        let (mut spec, rng) = (landscape(65..=75, Costs::Equal, seed), &mut Rng::with_seed(seed));
         spec.costs.iter_mut().for_each(|cost| *cost = (*cost).min(20_000));
         let mut map = spec.builder().build_map().unwrap();
         for _ in 0..20 {
