@@ -1,8 +1,9 @@
 //! Holds 64 connections to one server on loopback, with every kind of request and random cancels.
 //! It fails on a wrong, lost or doubled answer, and on memory that passes the budget or creeps.
-//! `burst` instead times mazes behind 100 long calls, and `keeping` routes on maps that are being kept.
+//! `burst` instead times mazes behind 100 long calls, `keeping` routes on maps that are being kept,
+//! and `changing` one-cell changes to a prepared map.
 //!
-//! `cargo bench --bench load [-- SECONDS | -- burst [SIDE] | -- keeping]`
+//! `cargo bench --bench load [-- SECONDS | -- burst [SIDE] | -- keeping | -- changing [FILE.map]]`
 
 #[allow(dead_code)]
 #[path = "../tests/integration/support/maps.rs"]
@@ -286,6 +287,60 @@ async fn keeping() {
     }
 }
 
+/// Times keeping a one-cell change against preparing, and the next trip against one on an unprepared map.
+async fn changing(file: Option<String>) {
+    let (mut map, mut rng) = (maps::open_map(1024, 1), Rng::with_seed(0));
+    map.costs.fill_with(|| if rng.u8(..10) == 0 { -1 } else { 1 });
+    if let Some(text) = file.map(|file| std::fs::read_to_string(file).unwrap()) {
+        let rows: Vec<&str> = text.lines().skip(4).collect();
+        (map.rows, map.columns) = (rows.len() as u32, rows[0].len() as u32);
+        map.costs =
+            rows.concat().bytes().map(|symbol| if symbol == b'.' { 1 } else { -1 }).collect();
+    }
+    let octile = mazeway::MoveSet::STRAIGHT.union(mazeway::MoveSet::DIAGONAL);
+    (map.move_cycle, map.move_weights) =
+        (vec![octile.into()], Some(mazeway::MoveWeights::TRUE_DIAGONALS.into()));
+    map.set_corner_rule(proto::CornerRule::AvoidFixedWalls);
+    let mut free_cell = || loop {
+        let (row, column) = (rng.u32(..map.rows), rng.u32(..map.columns));
+        if map.costs[(row * map.columns + column) as usize] > 0 {
+            break proto::Cell::from(mazeway::Cell::new(row, column));
+        }
+    };
+    let ask = async |stub: &mut Stub, request| {
+        let began = Instant::now();
+        (stub.solve(request).await.unwrap().into_inner(), began.elapsed())
+    };
+    // Thirty changes and trips are too few to have the second server's maps prepared.
+    let servers = [(); 2].map(|()| Server::start(&[]));
+    let (mut prepared, mut plain) = (connect(&servers[0]).await, connect(&servers[1]).await);
+    let keep = maps::trip_on(map.clone(), 0).with_keep_map();
+    ask(&mut plain, keep.clone()).await;
+    let (mut id, began) = (ask(&mut prepared, keep.with_route()).await.0.map_id, Instant::now());
+    while servers[0].metric("mazeway_map_cache_preparing") > 0.0 {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    let (preparing, [mut keeping, mut helped, mut unhelped]) =
+        (began.elapsed(), [Duration::ZERO; 3]);
+    for _ in 0..30 {
+        let mut wall = proto::Tile::default();
+        (wall.cells, wall.cost) = (vec![free_cell()], Some(-1));
+        let change =
+            maps::changed(maps::by_id(&id, 0), |maze| maze.tiles = vec![wall]).with_keep_map();
+        ask(&mut plain, change.clone()).await;
+        let (response, time) = ask(&mut prepared, change).await;
+        (id, keeping) = (response.map_id, keeping + time / 30);
+        let ends = (Some(free_cell()), vec![free_cell()]);
+        let trip = maps::changed(maps::by_id(&id, 0), |maze| (maze.start, maze.goals) = ends);
+        let (ours, theirs) = (ask(&mut prepared, trip.clone()).await, ask(&mut plain, trip).await);
+        assert_eq!(ours.0.cost, theirs.0.cost);
+        (helped, unhelped) = (helped + ours.1 / 30, unhelped + theirs.1 / 30);
+    }
+    let share = preparing.div_duration_f64(keeping);
+    println!("keeping a change: {keeping:.1?}, 1/{share:.0} of the {preparing:.1?} to prepare");
+    println!("the next trip: {helped:.1?}, and {unhelped:.1?} on an unprepared map");
+}
+
 #[tokio::main]
 async fn main() {
     let number = std::env::args().find_map(|argument| argument.parse::<usize>().ok());
@@ -294,6 +349,8 @@ async fn main() {
         burst(number.unwrap_or(400).clamp(2, 2048)).await;
     } else if is_asked("keeping") {
         keeping().await;
+    } else if is_asked("changing") {
+        changing(std::env::args().find(|argument| argument.ends_with(".map"))).await;
     } else {
         // In less than a minute, a cache that is still filling would look like memory that creeps.
         mixed_load(number.unwrap_or(60).clamp(60, 3600) as u64).await;
