@@ -13,6 +13,8 @@ pub(super) fn required(maze: Option<proto::Maze>) -> Result<Option<Input>, Error
     Ok(Some(Input::Maze(maze)))
 }
 
+/// Inlined, as is `read_text`: to move a maze from call to call takes as long as to solve a small one.
+#[inline(always)]
 pub(super) fn read_maze(
     input: Option<Input>,
     keep_map: bool,
@@ -25,6 +27,7 @@ pub(super) fn read_maze(
     }
 }
 
+#[inline(always)]
 fn read_text(input: Option<Input>, worker: &mut Worker) -> Result<Maze, Stop> {
     if let Some(Input::Text(text)) = &input {
         worker.hold(size::text_bytes(text))?;

@@ -21,6 +21,7 @@ fn not_protobuf(cause: impl Display) -> Stop {
 }
 
 /// `framed` is one message, with its prefix.
+#[inline(always)]
 pub(super) fn decode<M: Message + Default>(framed: &[u8], worker: &mut Worker) -> Result<M, Stop> {
     let bad_flag = |problem| {
         Err(Stop::EndsCall(Status::internal(format!("a message's compressed flag {problem}"))))

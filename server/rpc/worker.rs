@@ -151,6 +151,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs `task` within the limits. Trips on kept maps share their scratch memory.
+    #[inline]
     pub(super) fn search<T>(
         &mut self,
         task: impl FnOnce(&mut Scratch, &mut Meter) -> Result<T, SolveError>,
