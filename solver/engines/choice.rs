@@ -6,7 +6,9 @@
 use super::alt::Alt;
 use super::decision::{Decision, Found};
 use super::walker::{self, body};
-use super::{bitset, general, grid_a_star, hierarchy, jump_points, key_graph, sweep, timed};
+use super::{
+    bitset, general, grid_a_star, heap_cell, hierarchy, jump_points, key_graph, sweep, timed,
+};
 use crate::solver::model::{Features, Maze};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{Meter, Scratch, SolveError};
@@ -16,7 +18,7 @@ type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision, Solv
 
 /// The first that handles a maze's rules, suits it and does not decline, answers it.
 #[rustfmt::skip]
-const ENGINES: [(Features, Suits, Search); 11] = [
+const ENGINES: [(Features, Suits, Search); 12] = [
     // The rules that it handles  When it is likely the fastest  The engine
     (bitset::HANDLES,             timed::is_crowded,             timed::try_bitsets),
     (Features::BOUNDED_BY_MAP,    has_no_goal_in_reach,          no_route),
@@ -24,6 +26,7 @@ const ENGINES: [(Features, Suits, Search); 11] = [
     (jump_points::HANDLES,        jump_points::suits,            jump_points::search),
     (grid_a_star::HANDLES,        has_sharp_landmarks,           grid_a_star::search),
     (sweep::HANDLES,              sweep::suits,                  sweep::search),
+    (heap_cell::HANDLES,          heap_cell::suits,              heap_cell::search),
     (grid_a_star::HANDLES,        grid_a_star::suits,            grid_a_star::search),
     (key_graph::HANDLES,          key_graph::suits,              key_graph::search),
     (Features::BOUNDED_BY_MAP,    timed::suits,                  timed::search),

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::walker::body;
-use super::{hierarchy, sweep};
+use super::{heap_cell, hierarchy, sweep};
 use crate::solver::model::{Area, Cell, Features, FieldDirection, MatrixQuery, Maze};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{CellGraph, Meter, Next, Observer, Scratch, SolveError, UNREACHED};
@@ -45,7 +45,14 @@ pub(crate) fn matrix(
         rows.sort_by_key(|&row| Reverse(gap(sources[row])));
         columns.clone_from(&rows);
     }
-    let mut search = Search { maze: maze.clone(), may_sweep: true, dijkstra: None };
+    let mut search = Search {
+        maze: maze.clone(),
+        may_sweep: maze.features().are_within(sweep::HANDLES) && sweep::fits_shape(maze),
+        may_use_heap_cell: maze.features().are_within(heap_cell::HANDLES)
+            && heap_cell::fits_shape(map.grid()),
+        graph: None,
+        dijkstra: None,
+    };
     for (done, &row) in rows.iter().enumerate() {
         let columns = &columns[if toll.is_some() { done } else { 0 }..];
         let wanted: Vec<Cell> = columns.iter().map(|&column| targets[column]).collect();
@@ -65,9 +72,11 @@ pub(crate) fn matrix(
 struct Search<'a> {
     /// With the latest source as its start.
     maze: Maze,
-    /// Once the sweeps have declined, they are likely to again.
+    /// Once an engine has declined, it is likely to again.
     may_sweep: bool,
-    dijkstra: Option<(CellGraph<'a>, Vec<u64>, Vec<bool>)>,
+    may_use_heap_cell: bool,
+    graph: Option<CellGraph<'a>>,
+    dijkstra: Option<(Vec<u64>, Vec<bool>)>,
 }
 
 impl<'a> Search<'a> {
@@ -80,7 +89,7 @@ impl<'a> Search<'a> {
         meter: &mut Meter,
     ) -> Result<Vec<u64>, SolveError> {
         self.maze.set_start(source);
-        if self.may_sweep && maze.features().are_within(sweep::HANDLES) && sweep::fits_shape(maze) {
+        if self.may_sweep {
             let sweep = |meter: &mut Meter| {
                 let blocks = sweep::from_start(&self.maze, targets, meter)?;
                 Ok(blocks.map(|all| targets.iter().map(|&cell| all.least_cost(cell)).collect()))
@@ -90,13 +99,31 @@ impl<'a> Search<'a> {
                 None => self.may_sweep = false,
             }
         }
-        let (graph, costs, is_wanted) = match &mut self.dijkstra {
+        let graph = match &mut self.graph {
+            Some(graph) => graph,
+            none => none.insert(CellGraph::of_area(
+                maze,
+                maze.map().grid(),
+                FieldDirection::FromStart,
+                meter,
+            )?),
+        };
+        if self.may_use_heap_cell {
+            let mut lacking = targets.iter().peekable();
+            let is_done = |blocks: &heap_cell::Blocks, cost| {
+                while lacking.next_if(|&&cell| blocks.cost(cell) <= cost).is_some() {}
+                lacking.peek().is_none()
+            };
+            match heap_cell::from_sources(maze.map(), graph, &[source], is_done, meter)? {
+                Some(blocks) => return Ok(targets.iter().map(|&cell| blocks.cost(cell)).collect()),
+                None => self.may_use_heap_cell = false,
+            }
+        }
+        let (costs, is_wanted) = match &mut self.dijkstra {
             Some(arrays) => arrays,
             none => {
-                let graph =
-                    CellGraph::of_area(maze, maze.map().grid(), FieldDirection::FromStart, meter)?;
                 let costs = meter.filled(UNREACHED, graph.node_count())?;
-                none.insert((graph, costs, meter.filled(false, maze.map().cell_count())?))
+                none.insert((costs, meter.filled(false, maze.map().cell_count())?))
             }
         };
         let place = |&cell: &Cell| maze.map().index(cell);

@@ -12,6 +12,7 @@ mod field;
 mod fleet;
 mod general;
 mod grid_a_star;
+mod heap_cell;
 mod hierarchy;
 mod jump_points;
 mod key_graph;

@@ -318,11 +318,43 @@ impl<'a> CellGraph<'a> {
 
     #[inline(always)]
     fn price(&self, own: u32, other: u32, direction: u8) -> u32 {
-        let cost = |place: u32, is_paid| {
-            self.costs.get(place as usize).map_or(1, |&cost| cost as u32) & is_paid
-        };
-        self.weights[usize::from(direction)]
-            * (cost(own, self.paid_cells[0]) + cost(other, self.paid_cells[1]))
+        let cost = |place: u32| self.costs.get(place as usize).map_or(1, |&cost| cost);
+        self.price_between(cost(own), cost(other), self.weights[usize::from(direction)])
+    }
+
+    /// What a move of `weight` pays, by the [costs](Self::cell_costs) of a node and its successor.
+    /// It means nothing where either is a wall.
+    #[inline(always)]
+    pub fn price_between(&self, own: i32, other: i32, weight: u32) -> u32 {
+        let [own, other] = [own as u32 & self.paid_cells[0], other as u32 & self.paid_cells[1]];
+        weight.wrapping_mul(own.wrapping_add(other))
+    }
+
+    #[inline(always)]
+    pub fn weight(&self, step: Move) -> u32 {
+        self.weights[step.direction_bit().trailing_zeros() as usize]
+    }
+
+    /// The bit among [`Self::open_moves`] of the successor that lies a `step` away.
+    #[inline(always)]
+    pub fn bit_towards(&self, step: Move) -> u8 {
+        if self.is_backward { step.opposite().direction_bit() } else { step.direction_bit() }
+    }
+
+    /// For each place, the directions in which it has a successor.
+    #[inline(always)]
+    pub fn open_moves(&self) -> &[u8] {
+        &self.open
+    }
+
+    /// For each place. Empty where all count as 1.
+    #[inline(always)]
+    pub fn cell_costs(&self) -> &[i32] {
+        &self.costs
+    }
+
+    pub fn area(&self) -> Area {
+        self.area
     }
 
     /// What the move from `place` in `direction` pays, if it is open. The graph must be forward.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::answer::Field;
-use crate::solver::engines::sweep;
+use crate::solver::engines::{heap_cell, sweep};
 use crate::solver::model::{Area, Cell, FieldDirection, FieldQuery, Move};
 use crate::solver::search::{
     CellGraph, Meter, Observer, Scratch, SolveError, Successor, UNREACHED,
@@ -16,13 +16,15 @@ pub fn field(
     meter: &mut Meter,
 ) -> Result<Field, SolveError> {
     let area = reach(query);
-    match by_sweeps(query, area, meter)? {
-        Some(field) => Ok(field),
-        None => {
-            let graph = CellGraph::of_area(&query.maze, area, query.direction, meter)?;
-            by_dijkstra(query, (&graph, area), with_moves, scratch, meter)
-        }
+    if let Some(field) = by_sweeps(query, area, meter)? {
+        return Ok(field);
     }
+    let graph = CellGraph::of_area(&query.maze, area, query.direction, meter)?;
+    let with_moves = with_moves && query.direction == FieldDirection::ToGoals;
+    if !with_moves && let Some(field) = by_heap_cell(query, &graph, meter)? {
+        return Ok(field);
+    }
+    by_dijkstra(query, (&graph, area), with_moves, scratch, meter)
 }
 
 /// The field with no doors, no walls that move, and every move of the cycle allowed at every tick.
@@ -79,14 +81,36 @@ fn by_sweeps(
     let sweep = |meter: &mut Meter| {
         sweep::from_start(maze, &[], meter)?.map(|all| all.costs(meter)).transpose()
     };
-    let Some(mut costs) = (if is_suited { meter.within(u64::MAX, sweep)?.flatten() } else { None })
-    else {
+    let costs = if is_suited { meter.within(u64::MAX, sweep)?.flatten() } else { None };
+    Ok(costs.map(|costs| within_range(query, area, costs)))
+}
+
+fn by_heap_cell(
+    query: &FieldQuery,
+    graph: &CellGraph,
+    meter: &mut Meter,
+) -> Result<Option<Field>, SolveError> {
+    let (maze, area) = (&query.maze, graph.area());
+    if !maze.features().are_within(heap_cell::HANDLES) || !heap_cell::fits_shape(area) {
         return Ok(None);
-    };
+    }
+    let mut sources = sources(query).into_owned();
+    sources.retain(|&cell| maze.cost(cell).is_some());
+    let blocks = heap_cell::from_sources(
+        maze.map(),
+        graph,
+        &sources,
+        |_, cost| cost > query.max_cost,
+        meter,
+    )?;
+    Ok(blocks.map(|blocks| within_range(query, area, blocks.into_costs())))
+}
+
+fn within_range(query: &FieldQuery, area: Area, mut costs: Vec<u64>) -> Field {
     if query.max_cost != UNREACHED {
         costs.iter_mut().filter(|cost| **cost > query.max_cost).for_each(|cost| *cost = UNREACHED);
     }
-    Ok(Some(Field { area: Some(area), costs, moves: Vec::new() }))
+    Field { area: Some(area), costs, moves: Vec::new() }
 }
 
 /// Keeps the search within `max_cost`, and notes each cell's first move if `moves` is not empty.
@@ -116,7 +140,6 @@ fn by_dijkstra(
 ) -> Result<Field, SolveError> {
     let maze = &query.maze;
     let mut costs = meter.filled(UNREACHED, graph.node_count())?;
-    let with_moves = with_moves && query.direction == FieldDirection::ToGoals;
     let moves = meter.filled(None, if with_moves { area.cell_count() } else { 0 })?;
     let mut range = Range { max_cost: query.max_cost, moves };
     let sources = sources(query);

@@ -3,6 +3,7 @@
 mod changes;
 mod fields;
 mod guidance;
+mod heap_cell;
 #[path = "../../../tests/oracle/mod.rs"]
 mod oracle;
 mod prepared;
