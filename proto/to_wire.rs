@@ -47,11 +47,17 @@ impl From<&Nearest> for wire::Nearest {
 
 impl From<&Field> for wire::SolveFieldResponse {
     fn from(field: &Field) -> Self {
+        field.clone().into()
+    }
+}
+
+impl From<Field> for wire::SolveFieldResponse {
+    fn from(field: Field) -> Self {
         let step = |step: &Option<Move>| step.map_or(wire::Move::Unspecified, Into::into).into();
         Self {
             area: field.area().map(Into::into),
-            costs: field.costs().map(|cost| cost.map_or(-1, |cost| cost as i64)).collect(),
             moves: field.moves().iter().map(step).collect(),
+            costs: field.into_signed_costs(),
             ..Self::default()
         }
     }

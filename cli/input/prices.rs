@@ -63,7 +63,7 @@ pub fn set_costs(
 ) -> Result<Unit, proto::Error> {
     let unit = choose(maze, moves, costs, maze.columns as usize)?;
     let whole =
-        |cost: f64| if cost >= 0.0 { rounded(cost * unit.cell_scale) as i32 } else { Maze::WALL };
+        |cost: f64| if cost >= 0.0 { (cost * unit.cell_scale + 0.5) as i32 } else { Maze::WALL };
     maze.costs = costs.iter().map(|&cost| whole(cost)).collect();
     for cost in
         maze.tiles.iter_mut().filter_map(|tile| tile.cost.as_mut().filter(|cost| **cost > 0))

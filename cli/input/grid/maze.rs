@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mazeway::proto;
+use mazeway::{Maze, proto};
 
 use super::{Grid, Kind, Measure, Result, radius};
 use crate::input::entry::unreadable;
@@ -50,7 +50,7 @@ impl Loader {
         if !unit.scale.is_normal() {
             return Err(unreadable("the costs times the size of a cell are out of range"));
         }
-        let walls = costs.iter().filter(|cost| cost.is_nan()).count();
+        let walls = maze.costs.iter().filter(|&&cost| cost == Maze::WALL).count();
         let (kind, moves) = (kind.name(), moves.in_words(self.rules()));
         Ok((maze, Reading { kind, rows, columns, walls, moves, unit_name, unit, frame }))
     }

@@ -1,8 +1,8 @@
 //! NumPy's `.npy`: an array of two dimensions.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
-use npyz::{DType, NpyFile, Order, TypeChar};
+use npyz::{DType, NpyFile, Order, TypeChar, TypeRead};
 
 use super::{Grid, Result, Source, numbers};
 use crate::input::entry::unreadable;
@@ -10,13 +10,13 @@ use crate::output::quoted;
 
 /// Room for any header of two dimensions. NumPy itself refuses much longer ones.
 const MOST_HEADER: u64 = 4096;
+const NUMBERS_PER_READ: usize = 1 << 13;
 
 pub fn read(mut file: impl Read, source: Source) -> Result<Grid> {
     let mut head = Vec::new();
     file.by_ref().take(MOST_HEADER).read_to_end(&mut head).map_err(unreadable)?;
     check_header(&head)?;
-    let file = BufReader::with_capacity(1 << 16, head.chain(file));
-    let array = NpyFile::new(file).map_err(|_| damaged_header())?;
+    let array = NpyFile::new(head.chain(file)).map_err(|_| damaged_header())?;
     let &[rows, columns] = array.shape() else {
         let shape = array.shape();
         return Err(unreadable(format_args!(
@@ -65,9 +65,16 @@ fn numbers_of(array: NpyFile<impl Read>) -> io::Result<Vec<f64>> {
         array: NpyFile<impl Read>,
         widen: impl Fn(T) -> f64,
     ) -> io::Result<Vec<f64>> {
-        let mut numbers = Vec::with_capacity(array.len() as usize);
-        for number in array.data().map_err(io::Error::other)? {
-            numbers.push(widen(number?));
+        let (count, reader) =
+            (array.len() as usize, T::reader(&array.dtype()).map_err(io::Error::other)?);
+        let (mut file, mut numbers, mut bytes) =
+            (array.into_inner(), Vec::with_capacity(count), Vec::new());
+        while numbers.len() < count {
+            bytes.resize(NUMBERS_PER_READ.min(count - numbers.len()) * size_of::<T>(), 0);
+            file.read_exact(&mut bytes)?;
+            for number in bytes.chunks_exact(size_of::<T>()) {
+                numbers.push(widen(reader.read_one(number)?));
+            }
         }
         Ok(numbers)
     }

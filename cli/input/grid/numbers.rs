@@ -63,9 +63,13 @@ pub fn into_grid(columns: usize, mut numbers: Vec<f64>, flags: &GridFlags) -> Re
         return Ok(Grid::of_walls(columns, numbers.into_iter().map(is_wall)));
     }
     for number in &mut numbers {
-        if !(0.0..f64::INFINITY).contains(number) || is_wall(*number) {
-            *number = f64::NAN;
-        }
+        *number = if (0.0..f64::INFINITY).contains(number) { *number } else { f64::NAN };
+    }
+    for &wall in walls.iter().filter(|wall| **wall >= 0.0) {
+        numbers
+            .iter_mut()
+            .filter(|number| is_same(**number, wall))
+            .for_each(|number| *number = f64::NAN);
     }
     if !flags.costs
         && numbers.iter().all(|&number| number == 0.0 || number == 1.0)
