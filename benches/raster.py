@@ -7,7 +7,8 @@ From the project's root, on Linux:
     target/raster/bin/python benches/raster.py [MAZEWAY]
 
 Each side reads the file, searches from the top left corner, and writes its answer: the route to the
-opposite corner, or every cell's cost. The fastest of three alternating runs counts.
+opposite corner, or every cell's cost as a NumPy array. In the "json field" lines Mazeway writes JSON
+instead, and the peer still an array. The fastest of three alternating runs counts.
 """
 
 import json
@@ -63,12 +64,17 @@ def compare(ours: str, theirs: str, query: str) -> None:
     """Prints the greatest relative difference between two answers."""
     import numpy as np
 
-    answer = json.loads(Path(ours).read_text())
-    if query == "route":
-        found, expected = [answer["cost"]], [json.loads(Path(theirs).read_text())["cost"]]
+    if query == "field":
+        found = np.load(ours).ravel()[1:]
     else:
-        found, expected = answer["costs"][1:], np.load(theirs).ravel()[1:]
-    print(np.abs(np.array(found) / answer["scale"] / np.array(expected) - 1).max())
+        answer = json.loads(Path(ours).read_text())
+        found = np.array(answer["cost"] if query == "route" else answer["costs"][1:])
+        found = found / answer["scale"]
+    if query == "route":
+        expected = json.loads(Path(theirs).read_text())["cost"]
+    else:
+        expected = np.load(theirs).ravel()[1:]
+    print(np.abs(found / expected - 1).max())
 
 
 def run(command: list[str], out: str) -> Usage:
@@ -85,7 +91,8 @@ def run(command: list[str], out: str) -> Usage:
 
 def race(mazeway: str, raster: str, side: int, query: str) -> None:
     ours, theirs, difference = (f"{raster}.{name}" for name in ["ours", "theirs", "difference"])
-    flags = [raster, "--start", "0,0", "--geometric", "--output", "json", "--quiet"]
+    output = "npy" if query == "field" else "json"
+    flags = [raster, "--start", "0,0", "--geometric", "--output", output, "--quiet"]
     trip = ["solve", "--route", "--goal", f"{side - 1},{side - 1}"]
     command = [mazeway, *(trip if query == "route" else ["field"]), *flags]
     runs = [(run(command, ours), run(step("peer", raster, query), theirs)) for _ in range(RUNS)]
@@ -113,7 +120,7 @@ def main(mazeway: str = "target/release/mazeway") -> None:
             for side in SIDES:
                 raster = f"{folder}/costs.{ending}"
                 run(step("write", raster, str(side)), os.devnull)
-                for query in ["route", "field"]:
+                for query in ["route", "field", "json field"]:
                     race(mazeway, raster, side, query)
 
 

@@ -19,6 +19,7 @@ Examples:
   mazeway field level.txt --max-cost 6                   a unit's range
   mazeway field level.txt --to-goals --moves             a flow field
   mazeway field arena.map --start 10,12 -o costs.json
+  mazeway field costs.npy --start 0,0 -o field.npy       a NumPy array
   mazeway field arena.map --start 10,12 -o arena.svg     a heat map")]
 pub struct Flags {
     /// A file that holds one maze, or - for standard input
@@ -35,7 +36,7 @@ pub struct Flags {
     /// The format [default: table, or what -o names]
     #[arg(long, value_enum)]
     output: Option<Output>,
-    /// Write a heat map to FILE.svg, or JSON to FILE.json; - is standard output
+    /// Write a heat map to FILE.svg, JSON to FILE.json, or an array to FILE.npy; - is standard output
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -50,6 +51,8 @@ enum Output {
     Table,
     /// One object
     Json,
+    /// A NumPy array of the whole grid, in the file's own unit
+    Npy,
     /// A heat map
     Svg,
 }
@@ -60,9 +63,16 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
         false => (FieldDirection::FromStart, Needs::Start),
     };
     let default = if flags.out.is_some() { Output::Svg } else { Output::Table };
-    let formats = [("svg", Output::Svg), ("json", Output::Json)];
+    let formats = [("svg", Output::Svg), ("json", Output::Json), ("npy", Output::Npy)];
     let (out, output) = OutFile::new(flags.out, &formats, flags.output)?;
     let output = output.unwrap_or(default);
+    if output == Output::Npy && (flags.moves || out.is_terminal()) {
+        let problem = match flags.moves {
+            true => "an array holds only costs; leave out --moves, or write JSON",
+            false => "an array is not text; give -o FILE.npy, or redirect the output",
+        };
+        return Err(CommandError::Message(problem.to_owned()));
+    }
     let client = flags.server.connect()?;
     let loader = Loader::new(flags.input, &client)?.needing(needs);
     let (about, request) = loader.read_one(&flags.maze)?;
@@ -70,7 +80,9 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
     let options =
         RequestOptions { time_limit: flags.server.time_limit, ..RequestOptions::default() };
     let id = request.id.clone();
-    let to_draw = (output == Output::Svg).then(|| request.clone());
+    let size = about.reading().map(|reading| (reading.rows, reading.columns));
+    let needs_level = output == Output::Svg || (output == Output::Npy && size.is_none());
+    let to_parse = needs_level.then(|| request.clone());
     let mut request = options.apply(request).field(direction);
     request.max_cost = flags.max_cost.map(|cost| unit.most_within(cost));
     request.include_moves = flags.moves;
@@ -80,9 +92,15 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
         .map_err(|error| CommandError::from_call(origin, error))?;
     screen.say_how_read(&about)?;
 
-    if let Some(request) = to_draw {
-        let level = Level::of_field(request, direction)
-            .map_err(|error| CommandError::about(origin, error))?;
+    let level = to_parse.map(|request| Level::of_field(request, direction)).transpose();
+    let level = level.map_err(|error| CommandError::about(origin, error))?;
+    if output == Output::Npy {
+        let parsed =
+            level.map(|Level { maze, .. }| (maze.rows() as usize, maze.columns() as usize));
+        let size = size.or(parsed).unwrap_or_default();
+        return out.write_with(screen, |out| field::npy(out, size, &response, unit));
+    }
+    if let Some(level) = level {
         let scene = Scene::of_field(level, Costs::new(response), direction, unit);
         return out.write(screen, scene.to_svg(&id, &flags.maze).as_bytes());
     }

@@ -1,4 +1,4 @@
-//! A cost field as a table, or as JSON.
+//! A cost field as a table, as JSON, or as a NumPy array.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use console::style;
 use mazeway::Move;
 use mazeway::proto::{self, FieldDirection, SolveFieldResponse};
+use npyz::{WriteOptions, WriterBuilder};
 use serde::Serialize;
 
 use super::Screen;
@@ -60,6 +61,32 @@ fn grid(
         screen.flush_if_full()?;
     }
     Ok(())
+}
+
+/// The whole grid, so that a cell keeps its row and column. One with no entry is infinite.
+pub fn npy(
+    out: impl Write,
+    (rows, columns): (usize, usize),
+    field: &SolveFieldResponse,
+    unit: Unit,
+) -> io::Result<()> {
+    let shape = [rows as u64, columns as u64];
+    let mut array =
+        WriteOptions::<f64>::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
+    let area = field.area.unwrap_or_default();
+    let mut entries = field.costs.chunks(area.columns.max(1) as usize);
+    let mut values = vec![0.0; columns];
+    for row in 0..rows {
+        values.fill(f64::INFINITY);
+        let costs = if row < area.top as usize { None } else { entries.next() };
+        for (value, &cost) in
+            values.iter_mut().skip(area.left as usize).zip(costs.unwrap_or_default())
+        {
+            *value = cost.try_into().map_or(f64::INFINITY, |cost| unit.value(cost));
+        }
+        values.iter().try_for_each(|value| array.push(value))?;
+    }
+    array.finish()
 }
 
 /// Every field is always there; what does not apply is null.

@@ -1,7 +1,7 @@
 //! Where `-o` sends a command's result.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::Screen;
@@ -43,9 +43,30 @@ impl OutFile {
         Ok((Self(Some(path)), Some(format)))
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.0.is_none() && io::stdout().is_terminal()
+    }
+
     pub fn write(self, screen: &mut Screen, content: &[u8]) -> Result<(), CommandError> {
-        let Some(path) = self.0 else { return Ok(screen.out().write_all(content)?) };
-        replace(&path, content).map_err(|error| CommandError::about(path.display(), error))?;
+        self.write_with(screen, |out| out.write_all(content))
+    }
+
+    /// For content that need not be in memory all at once.
+    pub fn write_with(
+        self,
+        screen: &mut Screen,
+        fill: impl FnOnce(&mut BufWriter<&mut dyn Write>) -> io::Result<()>,
+    ) -> Result<(), CommandError> {
+        let fill = |out: &mut dyn Write| {
+            let mut out = BufWriter::with_capacity(1 << 18, out);
+            fill(&mut out).and_then(|()| out.flush())
+        };
+        let Some(path) = self.0 else {
+            screen.hide_progress();
+            screen.flush()?;
+            return Ok(fill(&mut io::stdout().lock())?);
+        };
+        replace(&path, fill).map_err(|error| CommandError::about(path.display(), error))?;
         screen.summary(&format!("wrote {}", path.display()))
     }
 }
@@ -55,11 +76,11 @@ fn folder(path: &Path) -> &Path {
 }
 
 /// Writes a new file beside the old one and renames it, so that a failure leaves the old one whole.
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let old = path.metadata().ok();
     match &old {
-        Some(old) if !old.is_file() => return fs::write(path, content),
+        Some(old) if !old.is_file() => return fill(&mut File::create(path)?),
         Some(old) if old.permissions().readonly() => {
             return Err(io::Error::other("the file is read-only"));
         }
@@ -69,7 +90,7 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     if let Some(old) = old {
         new.as_file().set_permissions(old.permissions())?;
     }
-    new.as_file_mut().write_all(content)?;
+    fill(new.as_file_mut())?;
     new.as_file().sync_all()?;
     new.persist(path)?;
     Ok(())

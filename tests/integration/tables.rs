@@ -6,6 +6,25 @@ use crate::support::assert_says;
 use crate::support::grids::{Folder, RASTER, npy};
 
 #[test]
+fn a_field_is_saved_as_an_array_of_the_whole_grid() {
+    const INF: f64 = f64::INFINITY;
+    let folder = Folder::with("a.csv", "-1,-1,-1\n-1,2,0.5\n-1,-1,4\n").and("a.txt", "#S3\n###\n");
+    let cases: [(&str, [u64; 2], &[f64]); 3] = [
+        ("a.csv --start 1,1", [3, 3], &[INF, INF, INF, INF, 0.0, 0.5, INF, INF, 4.5]),
+        ("a.csv --start 1,1 --max-cost 1", [3, 3], &[INF, INF, INF, INF, 0.0, 0.5, INF, INF, INF]),
+        ("a.txt", [2, 3], &[INF, 0.0, 3.0, INF, INF, INF]),
+    ];
+    for (line, shape, costs) in cases {
+        folder.output(&format!("field {line} -o field.npy"));
+        let bytes = std::fs::read(folder.path().join("field.npy")).unwrap();
+        let array = npyz::NpyFile::new(&bytes[..]).unwrap();
+        assert_eq!(array.shape(), shape, "{line}");
+        assert_eq!(array.into_vec::<f64>().unwrap(), costs, "{line}");
+    }
+    folder.assert_refuses("field a.csv --goal 1,1 --to-goals --moves -o field.npy", &["--moves"]);
+}
+
+#[test]
 fn a_table_is_the_same_however_it_was_saved() {
     let utf16: Vec<u8> =
         "\u{feff}2\t0.5\t3\r\n1.25\t\t40\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
