@@ -108,7 +108,11 @@ fn choose(
     let tiles: Vec<f64> = maze.tiles.iter().filter_map(|tile| tile.cost).map(f64::from).collect();
     let positive = costs.iter().chain(&tiles).filter(|&&cost| cost > 0.0);
     let (least, dearest) = positive.fold((f64::INFINITY, 0.0_f64), |(least, dearest), &cost| {
-        (if cost < least { cost } else { least }, if cost > dearest { cost } else { dearest })
+        // A branch that is rarely taken, so that no cost waits for the one before.
+        match cost < least || cost > dearest {
+            true => (least.min(cost), dearest.max(cost)),
+            false => (least, dearest),
+        }
     });
 
     let exact_scale = decimal_scale(costs);

@@ -63,7 +63,9 @@ pub fn into_grid(columns: usize, mut numbers: Vec<f64>, flags: &GridFlags) -> Re
         return Ok(Grid::of_walls(columns, numbers.into_iter().map(is_wall)));
     }
     for number in &mut numbers {
-        *number = if (0.0..f64::INFINITY).contains(number) { *number } else { f64::NAN };
+        if !(0.0..f64::INFINITY).contains(number) {
+            *number = f64::NAN;
+        }
     }
     for &wall in walls.iter().filter(|wall| **wall >= 0.0) {
         numbers
