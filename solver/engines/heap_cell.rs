@@ -49,7 +49,6 @@ pub(super) fn suits(maze: &Maze) -> bool {
     fits_shape(map.grid())
         && grid_a_star::suits(maze)
         && map.terrain().equal_cost().is_none()
-        && map.attachment().is_none()
         && maze.goals().len() <= MOST_GOALS
 }
 
