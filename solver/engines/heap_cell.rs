@@ -35,6 +35,8 @@ const BEYOND: i64 = 1 << 61;
 const WORK_PER_ROW: usize = 4;
 /// The work that may be done before any cell is reached. Each one that is allows a unit more.
 const HEAD_START: usize = 1024;
+/// The work that A* is given first, for each row and each column.
+const TRIAL_PER_SIDE: u64 = 12;
 const MOST_GOALS: usize = 64;
 
 /// Whether most of the lanes would be in use, and there are blocks enough to gain by.
@@ -61,7 +63,7 @@ pub(super) fn search(
     let (rows, columns) = (u64::from(maze.rows()), u64::from(maze.columns()));
     let trial = |meter: &mut Meter| grid_a_star::search(maze, with_route, scratch, meter);
     if let Some(answer @ Decision::Answered(_)) =
-        meter.within(4 * (rows + columns) + rows * columns / 128, trial)?
+        meter.within(TRIAL_PER_SIDE * (rows + columns), trial)?
     {
         return Ok(answer);
     }
