@@ -202,7 +202,7 @@ fn route_keeping(map: proto::Maze) -> SolveRequest {
 async fn routes_are_answered_while_their_map_is_prepared_which_outlives_their_calls() {
     let server = Server::start(&[]);
     let mut stub = server.stub().await;
-    let id = stub.solve(route_keeping(cluttered_map(1024))).await.unwrap().into_inner().map_id;
+    let id = stub.solve(route_keeping(cluttered_map(384))).await.unwrap().into_inner().map_id;
     assert_eq!(cost(&mut stub, by_id(&id, 1).with_route()).await, Some(47321));
     let (plain, preparing) = (server.metric(BYTES), server.metric(PREPARING));
     assert_eq!(preparing, 1.0, "a route waited for it");
@@ -214,8 +214,8 @@ async fn routes_are_answered_while_their_map_is_prepared_which_outlives_their_ca
 #[tokio::test]
 async fn maps_whose_prepared_data_do_not_fit_together_both_stay_and_are_seldom_prepared() {
     let mut maps = [3, 4].map(|each| open_map(128, each));
-    // Varied costs get landmarks, which take many times the memory of the map.
-    maps.iter_mut().for_each(|map| map.costs[9999] = 9);
+    // Varied costs take many times the memory of the map to prepare, and the same for both.
+    maps.iter_mut().for_each(|map| map.costs[9999] *= 3);
     let alone = Server::start(&[]);
     alone.stub().await.solve(route_keeping(maps[0].clone())).await.unwrap();
     alone.until(PREPARING, 0.0).await;
