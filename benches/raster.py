@@ -7,8 +7,8 @@ From the project's root, on Linux:
     target/raster/bin/python benches/raster.py [MAZEWAY]
 
 Each side reads the file, searches from the top left corner, and writes its answer: the route to the
-opposite corner, or every cell's cost as a NumPy array. In the "json field" lines Mazeway writes JSON
-instead, and the peer still an array. The fastest of three alternating runs counts.
+opposite corner, or every cell's cost as a NumPy array. In the "json field" lines Mazeway writes
+JSON instead, and the peer still an array. The fastest of three alternating runs counts.
 """
 
 import json
