@@ -8,7 +8,7 @@
 
 use super::numbering::Numbering;
 use super::via::Legs;
-use crate::solver::model::{Cell, CornerRule, Map, Move};
+use crate::solver::model::{Area, Cell, CornerRule, Map, Move};
 use crate::solver::search::{Meter, SolveError, UniformPrices};
 
 /// A bit for each cell, line after line, with a set bit before and after each line.
@@ -145,8 +145,8 @@ impl Corners {
 
     /// The number of the corner on `cell`, which may be outside the grid.
     #[inline(always)]
-    pub fn number(&self, map: &Map, cell: Cell) -> Option<u32> {
-        if map.contains(cell) { self.numbering.number(cell) } else { None }
+    pub fn number(&self, grid: Area, cell: Cell) -> Option<u32> {
+        if grid.contains(cell) { self.numbering.number(cell) } else { None }
     }
 
     /// How many straight `step`s it is to a wall, a corner or the edge, or `limit` if that is less.
@@ -169,7 +169,14 @@ impl Corners {
         of_use: impl Fn(Cell, u64) -> bool,
         visit: impl FnMut(u32, u64),
     ) -> Sight {
-        let mut look = Look { corners: self, map, sight: Sight::of(origin), of_use, visit };
+        let mut look = Look {
+            corners: self,
+            grid: map.grid(),
+            open: map.open_moves(),
+            sight: Sight::of(origin),
+            of_use,
+            visit,
+        };
         let left = look.rib((origin, 0), Move::Left, u32::MAX);
         let right = look.rib((origin, 0), Move::Right, u32::MAX);
         // Written out, so that each direction is compiled for itself.
@@ -227,7 +234,8 @@ const STEPS_PER_QUESTION: u32 = 8;
 
 struct Look<'a, U, V> {
     corners: &'a Corners,
-    map: &'a Map,
+    grid: Area,
+    open: &'a [u8],
     sight: Sight,
     of_use: U,
     visit: V,
@@ -238,14 +246,14 @@ impl<U: Fn(Cell, u64) -> bool, V: FnMut(u32, u64)> Look<'_, U, V> {
     /// shorter than `limits`.
     #[inline(always)]
     fn spine(&mut self, mut cell: Cell, [step, one, other]: [Move; 3], mut limits: [u32; 2]) {
-        let (open, mut paid, mut along) = (self.map.open_moves(), 0, 0);
-        while allows(open[self.map.index(cell)], step) {
+        let (mut paid, mut along) = (0, 0);
+        while allows(self.open[self.grid.index(cell)], step) {
             along += 1;
             if along % STEPS_PER_QUESTION == 0 && !(self.of_use)(cell, paid) {
                 return;
             }
             (cell, paid) = (cell.after(step), paid + self.corners.prices[0]);
-            if let Some(corner) = self.corners.number(self.map, cell) {
+            if let Some(corner) = self.corners.number(self.grid, cell) {
                 return (self.visit)(corner, paid);
             }
             limits[0] = self.rib((cell, paid), one, limits[0]);
@@ -266,7 +274,7 @@ impl<U: Fn(Cell, u64) -> bool, V: FnMut(u32, u64)> Look<'_, U, V> {
         *least = Cell::new(least.row.min(last.row), least.column.min(last.column));
         *most = Cell::new(most.row.max(last.row), most.column.max(last.column));
         if run < limit
-            && let Some(corner) = self.corners.number(self.map, after(run))
+            && let Some(corner) = self.corners.number(self.grid, after(run))
         {
             (self.visit)(corner, paid + u64::from(run) * self.corners.prices[1]);
         }

@@ -212,7 +212,7 @@ impl Hierarchy {
         let mut visit = |node: u32, weight| visit(self.numbers[node as usize], weight);
         let own = match &self.nodes {
             Nodes::Cells(numbering) => numbering.number(cell),
-            Nodes::Corners(corners) => match corners.number(map, cell) {
+            Nodes::Corners(corners) => match corners.number(map.grid(), cell) {
                 None => return corners.look_around(map, cell, of_use, visit),
                 own => own,
             },

@@ -93,11 +93,20 @@ impl<'a> Climb<'a> {
             |node, weight| self.expanded.push((node, first + weight)),
         );
         meter.spend(sight.work)?;
+        // First with no branch, since most corners are of no use, and it is hard to predict which.
+        let mut count = 0;
+        for index in 0..self.expanded.len() {
+            let (node, weight) = self.expanded[index];
+            self.expanded[count] = (node, weight);
+            count += usize::from(
+                weight + bound(self.hierarchy, bounds, slot(node, is_backward)) < to_beat,
+            );
+        }
+        self.expanded.truncate(count);
         for (node, weight) in self.expanded.drain(..) {
             let slot = slot(node, is_backward);
             let left = bound(self.hierarchy, bounds, slot);
-            if weight + left < to_beat
-                && self.search.offer(slot, weight, BY_ARC, || left)
+            if self.search.offer(slot, weight, BY_ARC, || left)
                 && let Some(parent) = self.parents.get_mut(slot as usize)
             {
                 *parent = node;

@@ -110,12 +110,12 @@ impl Cycle {
         if KIND == IMPACT {
             // Written out, so that each phase is compiled for its own moves.
             let [first, second, third] = IMPACT_PHASES;
-            gain |= first.relax::<S, KIND>(simd, above, level, below, ceiling);
-            gain |= second.relax::<S, KIND>(simd, above, level, below, ceiling);
-            gain |= third.relax::<S, KIND>(simd, above, level, below, ceiling);
+            gain |= first.relax_apart::<S, KIND>(simd, above, level, below, ceiling);
+            gain |= second.relax_apart::<S, KIND>(simd, above, level, below, ceiling);
+            gain |= third.relax_apart::<S, KIND>(simd, above, level, below, ceiling);
         } else {
             for phase in phases {
-                gain |= phase.relax::<S, KIND>(simd, above, level, below, ceiling);
+                gain |= phase.relax_apart::<S, KIND>(simd, above, level, below, ceiling);
             }
         }
         !gain.simd_eq(zero).to_bitmask() as u32
@@ -123,6 +123,26 @@ impl Cycle {
 }
 
 impl Phase {
+    /// In a debug build, with a stack frame of its own. Inlined calls share no slots there, and all of
+    /// them together would overflow a thread's 2 MiB.
+    #[inline(always)]
+    fn relax_apart<S: Simd, const KIND: u8>(
+        self,
+        simd: S,
+        above: &[Row],
+        level: &mut [Row],
+        below: &[Row],
+        ceiling: u16x32<S>,
+    ) -> u16x32<S> {
+        #[cfg(debug_assertions)]
+        return simd.vectorize(
+            #[inline(always)]
+            || self.relax::<S, KIND>(simd, above, level, below, ceiling),
+        );
+        #[cfg(not(debug_assertions))]
+        self.relax::<S, KIND>(simd, above, level, below, ceiling)
+    }
+
     /// Relaxes its plane of the `level` row. The result is not zero where a value fell.
     #[inline(always)]
     fn relax<S: Simd, const KIND: u8>(
