@@ -152,7 +152,8 @@ impl FixtureDraft {
         let (mut kinds, mut last) = (Numbered::new(vec![Fixture::NONE]), (0, 0));
         let (mut portals, mut key_cells) = (Vec::new(), Vec::new());
         for (place, number) in numbers.iter_mut().enumerate().filter(|entry| *entry.1 != 0) {
-            let (cell, (mut fixture, portal)) = (grid.cell(place), drafts.values[*number as usize]);
+            let (cell, (mut fixture, portal)) =
+                (grid.cell(place as u32), drafts.values[*number as usize]);
             if let Some(tile) = portal.map(|tile| tile as usize) {
                 fixture.far_end = far_end(grid, cell, (tile, &tiles[tile]), &far_symbols)?;
             }

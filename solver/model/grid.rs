@@ -75,9 +75,8 @@ impl Area {
 
     /// The cell at `place`, row by row.
     #[inline]
-    pub(crate) fn cell(self, place: usize) -> Cell {
-        let (row, column) = (place / self.columns as usize, place % self.columns as usize);
-        Cell::new(self.top + row as u32, self.left + column as u32)
+    pub(crate) fn cell(self, place: u32) -> Cell {
+        Cell::new(self.top + place / self.columns, self.left + place % self.columns)
     }
 
     /// The places in `grid`, which holds it, of each of its rows.

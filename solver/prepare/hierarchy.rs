@@ -51,16 +51,8 @@ impl Hierarchy {
         meter: &mut Meter,
     ) -> Result<Option<Self>, SolveError> {
         let most_work = (WORK_PER_CELL * map.cell_count() as u64).clamp(1 << 16, MOST_WORK);
-        let mut is_short_of_memory = false;
-        let built = meter.within(most_work, |meter| {
-            let built = Self::build(map, room, meter);
-            is_short_of_memory = matches!(built, Err(SolveError::SearchTooLarge));
-            built
-        })?;
-        if is_short_of_memory {
-            return Err(SolveError::SearchTooLarge);
-        }
-        let mut built = built.flatten();
+        let mut built =
+            meter.within_work(most_work, |meter| Self::build(map, room, meter))?.flatten();
         if let (Some(built), Some(Landmarks { heights, .. })) = (&mut built, landmarks) {
             built.corner_heights =
                 built.corner_cells.iter().map(|&cell| heights[map.index(cell)]).collect();

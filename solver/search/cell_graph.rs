@@ -235,10 +235,7 @@ impl<'a> CellGraph<'a> {
 
     #[inline(always)]
     pub fn cell(&self, place: u32) -> Cell {
-        Cell::new(
-            self.area.top + place / self.area.columns,
-            self.area.left + place % self.area.columns,
-        )
+        self.area.cell(place)
     }
 
     /// The node from which a forward move in `direction` came to `node`, by way of any `portal`.

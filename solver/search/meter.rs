@@ -92,13 +92,25 @@ impl<'a> Meter<'a> {
         work: u64,
         task: impl FnOnce(&mut Self) -> Result<T, SolveError>,
     ) -> Result<Option<T>, SolveError> {
+        match self.within_work(work, task) {
+            Err(SolveError::SearchTooLarge) => Ok(None),
+            result => result,
+        }
+    }
+
+    /// The same, where needing too much memory stays an error.
+    #[inline(always)]
+    pub fn within_work<T>(
+        &mut self,
+        work: u64,
+        task: impl FnOnce(&mut Self) -> Result<T, SolveError>,
+    ) -> Result<Option<T>, SolveError> {
         let (outer, own) = (self.budget_end, self.work.saturating_add(work));
         self.end_budget_at(outer.min(own));
         let result = self.scoped(task);
         self.end_budget_at(outer);
         match result {
             Err(SolveError::OutOfTime) if own <= self.work && self.work < outer => Ok(None),
-            Err(SolveError::SearchTooLarge) => Ok(None),
             result => result.map(Some),
         }
     }

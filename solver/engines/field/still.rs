@@ -24,7 +24,7 @@ pub fn field(
     if !with_moves && let Some(field) = by_heap_cell(query, &graph, meter)? {
         return Ok(field);
     }
-    by_dijkstra(query, (&graph, area), with_moves, scratch, meter)
+    by_dijkstra(query, &graph, with_moves, scratch, meter)
 }
 
 /// The field with no doors, no walls that move, and every move of the cycle allowed at every tick.
@@ -35,7 +35,7 @@ pub fn floor(
 ) -> Result<Field, SolveError> {
     let area = reach(query);
     let graph = CellGraph::of_area(&query.maze, area, query.direction, meter)?.without_phases();
-    by_dijkstra(query, (&graph, area), false, scratch, meter)
+    by_dijkstra(query, &graph, false, scratch, meter)
 }
 
 fn sources(query: &FieldQuery) -> Cow<'_, [Cell]> {
@@ -128,12 +128,12 @@ impl Observer for Range {
 
 fn by_dijkstra(
     query: &FieldQuery,
-    (graph, area): (&CellGraph, Area),
+    graph: &CellGraph,
     with_moves: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Field, SolveError> {
-    let maze = &query.maze;
+    let (maze, area) = (&query.maze, graph.area());
     let mut costs = meter.filled(UNREACHED, graph.node_count())?;
     let moves = meter.filled(None, if with_moves { area.cell_count() } else { 0 })?;
     let mut range = Range { max_cost: query.max_cost, moves };

@@ -14,9 +14,10 @@ pub(super) use self::matrix::matrix;
 use self::trace::Trace;
 use super::alt::AltToCell;
 use super::decision::{Decision, Found};
-use crate::solver::model::{Cell, Features, Map, Maze, Move};
+use super::replay::{Replay, replay};
+use crate::solver::model::{Cell, Features, Map, Maze};
 use crate::solver::prepare::{Hierarchy, Nodes, Prepared};
-use crate::solver::search::{Arrays, Meter, Scratch, SolveError};
+use crate::solver::search::{Arrays, Ends, Meter, Scratch, SolveError};
 
 pub(super) const HANDLES: Features = Features::STILL.without(Features::MOVE_CYCLE);
 /// Each goal adds to the work, where it would only shorten a search of the grid.
@@ -42,18 +43,8 @@ pub(super) fn search(
     let mut found =
         dispatch!(Level::new(), _ => cross(trip, with_route || must_check, arrays, meter))?;
     if let Some(found) = found.as_mut().filter(|_| must_check) {
-        meter.spend(found.moves.len() * (1 + maze.walls().work()) / 2)?;
-        let is_bare = maze.is_bare();
-        let step = |(state, cost), &step: &Move| {
-            let made = if is_bare {
-                maze.make::<false, false>(state, step)
-            } else {
-                maze.step(state, step)
-            };
-            made.map(|(next, price)| (next, cost + u64::from(price))).ok()
-        };
-        let end = found.moves.iter().try_fold((maze.first_state(), 0), step);
-        if end.is_none_or(|(_, cost)| cost != found.cost) {
+        let replayed = replay(maze, &Ends::of(maze, meter)?, (&found.moves, &[]), meter)?;
+        if !matches!(replayed, Replay::Legal { cost, .. } if cost == found.cost) {
             return Ok(Decision::Declined);
         }
         found.moves.truncate(if with_route { usize::MAX } else { 0 });
