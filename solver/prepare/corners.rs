@@ -197,8 +197,7 @@ impl Corners {
     /// What [`Self::legs`] pay.
     #[inline]
     pub fn cost_across(&self, from: Cell, to: Cell) -> u64 {
-        let Legs([(_, along), (_, aside)]) = self.legs(from, to);
-        u64::from(along) * self.prices[0] + u64::from(aside) * self.prices[1]
+        self.legs(from, to).cost(self.prices)
     }
 
     /// A cheapest way over open ground: so many moves of a spine, then so many of a rib.

@@ -82,6 +82,8 @@ pub(super) fn hub_labels(
                     label.vias.push(tree[branch.parent as usize].node);
                 }
             }
+            // The labels now give every way through it, so no later search need enter it.
+            search.weights[hub as usize] = 0;
             order.push(hub);
         }
     }

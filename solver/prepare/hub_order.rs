@@ -6,8 +6,8 @@ use std::collections::BinaryHeap;
 use crate::solver::search::{Meter, SolveError};
 
 /// The size of a sample, and how many times fewer ways it has left when it is dropped.
-const TWIGS_PER_NODE: usize = 8;
-const SHRINKAGE: usize = 4;
+const TWIGS_PER_NODE: usize = 16;
+const SHRINKAGE: usize = 16;
 const NONE: u32 = u32::MAX;
 
 /// A node of a tree of cheapest ways.

@@ -14,7 +14,7 @@ use crate::solver::search::{
 };
 
 const LANES: usize = 32;
-/// A large map gets fewer landmarks, so that its searches visit about this many cells in all.
+/// A large map gets fewer landmarks, so that its searches visit about this many nodes in all.
 const MOST_VISITS: usize = 1 << 25;
 /// Among outliers, the dearest ordinary move pays at least this many units.
 const FEWEST_UNITS: u32 = 32;
@@ -28,17 +28,25 @@ const TOLL: usize = LANES - 1;
 pub(in crate::solver) struct Heights([u16; LANES]);
 
 impl Heights {
-    const UNREACHED: Self = {
+    pub(super) const UNREACHED: Self = {
         let mut lanes = [u16::MAX; LANES];
         lanes[TOLL] = 0;
         Self(lanes)
     };
+
+    /// No higher than a move of this `price` leads down from, to a node of the `other` heights.
+    #[inline(always)]
+    pub(super) fn lower_to(&mut self, other: &Self, price: u16) {
+        for lane in 0..LANES {
+            self.0[lane] = self.0[lane].min(other.0[lane].saturating_add(price));
+        }
+    }
 }
 
 pub(in crate::solver) struct Landmarks {
     pub heights: Vec<Heights>,
     /// The price of one step of height.
-    unit: u32,
+    pub(super) unit: u32,
     /// Whether every route can be walked backward. The costs of going to a landmark then give those
     /// of coming from it too, so there is room for twice as many.
     pub is_reversible: bool,
@@ -101,51 +109,67 @@ impl Landmarks {
         LandmarkBound { highest: Heights(highest), lowest: Heights(lowest), unit: self.unit.into() }
     }
 
-    /// Gives each component landmarks of its own, each as far as can be from those before it.
-    pub(super) fn of(
+    /// By searches of the cells.
+    pub(super) fn by_cells(
         map: &Map,
         components: &Components,
         meter: &mut Meter,
     ) -> Result<Self, SolveError> {
-        let (cells, toll) = (map.cell_count(), map.toll_of_way_back());
-        let mut heights = meter.filled(Heights::UNREACHED, cells)?;
-        let unit = meter.scoped(|meter| {
-            let forward = &CellGraph::of(map, meter)?;
-            let backward = &CellGraph::of(map, meter)?.turned(FieldDirection::ToGoals, meter)?;
-            let (mut costs, mut gaps) = (meter.filled(0, cells)?, meter.filled(0, cells)?);
-            meter.reserve(components.count() * 3 * size_of::<u32>())?;
-            let queue = &mut BucketQueue::default();
-            let mut find_costs = |sources: &[u32], graph: &CellGraph, unit, costs: &mut [u64]| {
-                costs.fill(UNREACHED);
-                meter.spend(cells / 4)?;
-                let in_units = &mut InUnits(Divisor::new(unit));
-                meter.scoped(|meter| graph.find_costs(sources, in_units, (costs, queue), meter))
-            };
-            let mut sources = pick(map, components, &gaps);
-            find_costs(&sources, forward, 1, &mut gaps)?;
-            let radius =
-                pick(map, components, &gaps).into_iter().map(|place| gaps[place as usize]).max();
-            let unit = choose_unit(map, 2 * radius.unwrap_or(0));
-            for lane in 0..(MOST_VISITS / cells).clamp(LANES / 4, TOLL) {
-                let is_from = toll.is_none() && lane % 2 == 1;
-                if !is_from {
-                    sources = pick(map, components, &gaps);
-                }
-                if lane == 0 {
-                    gaps.fill(UNREACHED);
-                }
-                find_costs(&sources, if is_from { forward } else { backward }, unit, &mut costs)?;
-                for ((heights, gap), &cost) in heights.iter_mut().zip(&mut gaps).zip(&costs) {
-                    heights.0[lane] = if is_from { u16::MAX - short(cost) } else { short(cost) };
-                    *gap = cost.min(*gap);
-                }
-            }
-            Ok(unit)
-        })?;
-        for (heights, &cost) in heights.iter_mut().zip(map.costs().unwrap_or_default()) {
-            heights.0[TOLL] = short((cost.max(0) as u32 * toll.unwrap_or(0) / unit).into());
+        let (forward, mut queue) = (CellGraph::of(map, meter)?, BucketQueue::default());
+        let backward = CellGraph::of(map, meter)?.turned(FieldDirection::ToGoals, meter)?;
+        let find_costs = |sources: &[u32], is_from, unit, costs: &mut [u64], meter: &mut Meter| {
+            let graph = if is_from { &forward } else { &backward };
+            graph.find_costs(sources, &mut InUnits(Divisor::new(unit)), (costs, &mut queue), meter)
+        };
+        let mut all =
+            Self::among(map, components, (map.cell_count(), |place| place), find_costs, meter)?;
+        let toll = map.toll_of_way_back().unwrap_or(0);
+        for (heights, &cost) in all.heights.iter_mut().zip(map.costs().unwrap_or_default()) {
+            heights.0[TOLL] = short((cost.max(0) as u32 * toll / all.unit).into());
         }
-        Ok(Self { heights, unit, is_reversible: toll.is_some() })
+        Ok(all)
+    }
+
+    /// The heights of so many `nodes`, each of which is on the cell at its `place`. Each component
+    /// gets landmarks of its own, each as far as can be from those before it.
+    ///
+    /// `find_costs` gives every node's cost in whole units: from the sources if told so, and else to them.
+    pub(super) fn among(
+        map: &Map,
+        components: &Components,
+        (nodes, place): (usize, impl Fn(usize) -> usize),
+        mut find_costs: impl FnMut(&[u32], bool, u32, &mut [u64], &mut Meter) -> Result<(), SolveError>,
+        meter: &mut Meter,
+    ) -> Result<Self, SolveError> {
+        let is_reversible = map.toll_of_way_back().is_some();
+        let mut heights = meter.filled(Heights::UNREACHED, nodes)?;
+        let (mut costs, mut gaps) = (meter.filled(0, nodes)?, meter.filled(0, nodes)?);
+        meter.reserve(components.count() * 3 * size_of::<u32>())?;
+        let mut find_costs = |sources: &[u32], is_from, unit, costs: &mut [u64]| {
+            costs.fill(UNREACHED);
+            meter.spend(nodes / 4)?;
+            meter.scoped(|meter| find_costs(sources, is_from, unit, costs, meter))
+        };
+        let farthest = |gaps: &[u64]| farthest(map, components, &place, gaps);
+        let mut sources = farthest(&gaps);
+        find_costs(&sources, true, 1, &mut gaps)?;
+        let radius = farthest(&gaps).into_iter().map(|node| gaps[node as usize]).max();
+        let unit = choose_unit(map, 2 * radius.unwrap_or(0));
+        for lane in 0..(MOST_VISITS / nodes.max(1)).clamp(LANES / 4, TOLL) {
+            let is_from = !is_reversible && lane % 2 == 1;
+            if !is_from {
+                sources = farthest(&gaps);
+            }
+            if lane == 0 {
+                gaps.fill(UNREACHED);
+            }
+            find_costs(&sources, is_from, unit, &mut costs)?;
+            for ((heights, gap), &cost) in heights.iter_mut().zip(&mut gaps).zip(&costs) {
+                heights.0[lane] = if is_from { u16::MAX - short(cost) } else { short(cost) };
+                *gap = cost.min(*gap);
+            }
+        }
+        Ok(Self { heights, unit, is_reversible })
     }
 
     /// Tries them on some trips, and counts the cells that A* would expand among all that are cheaper
@@ -185,21 +209,26 @@ impl Landmarks {
     }
 }
 
-fn short(units: u64) -> u16 {
+pub(super) fn short(units: u64) -> u16 {
     units.min(u16::MAX.into()) as u16
 }
 
-/// The cell of each component with the widest gap, where it has one.
-fn pick(map: &Map, components: &Components, gaps: &[u64]) -> Vec<u32> {
+/// The node of each component with the widest gap, where it has one.
+fn farthest(
+    map: &Map,
+    components: &Components,
+    place: impl Fn(usize) -> usize,
+    gaps: &[u64],
+) -> Vec<u32> {
     // Outliers are far from everything, and would draw every landmark away from the routes.
     let dearest = map.outliers().map_or(i32::MAX, |outliers| outliers.dearest_ordinary_cost as i32);
     let mut farthest = vec![None; components.count()];
-    for (place, &gap) in gaps.iter().enumerate().filter(|entry| *entry.1 != UNREACHED) {
-        if let Some(component) = components.at(place)
+    for (node, &gap) in gaps.iter().enumerate().filter(|entry| *entry.1 != UNREACHED) {
+        if let Some(component) = components.at(place(node))
             && farthest[component].is_none_or(|best| gaps[best as usize] < gap)
-            && map.costs().is_none_or(|costs| costs[place] <= dearest)
+            && map.costs().is_none_or(|costs| costs[place(node)] <= dearest)
         {
-            farthest[component] = Some(place as u32);
+            farthest[component] = Some(node as u32);
         }
     }
     farthest.into_iter().flatten().collect()

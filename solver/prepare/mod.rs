@@ -7,6 +7,7 @@
 mod arcs;
 mod components;
 mod contraction;
+mod corner_landmarks;
 mod corners;
 mod graph;
 mod hierarchy;
@@ -57,9 +58,12 @@ pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     let is_steady = map.move_cycle().len() == 1;
     let are_useful = is_steady && !is_open_ground && map.travel_prices().1 > 0;
     let landmarks = are_useful && Landmarks::bytes_for(cells) <= room;
-    let landmarks = landmarks.then(|| Landmarks::of(map, &components, meter)).transpose()?;
-    let has_sharp_landmarks =
-        landmarks.as_ref().map_or(Ok(false), |all| all.are_sharp(map, meter))?;
+    let landmarks = landmarks.then(|| find_landmarks(map, &components, meter)).transpose()?;
+    let has_sharp_landmarks = match &landmarks {
+        // On equal costs A* has no rival that sweeps.
+        Some(landmarks) if terrain.equal_cost().is_none() => landmarks.are_sharp(map, meter)?,
+        _ => false,
+    };
     room -= landmarks.as_ref().map_or(0, Landmarks::bytes);
     let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
     let hierarchy = if is_steady && !has_keys {
@@ -68,6 +72,20 @@ pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
         None
     };
     Ok(map.with_attachment(Prepared { components, hierarchy, landmarks, has_sharp_landmarks }))
+}
+
+fn find_landmarks(
+    map: &Map,
+    components: &Components,
+    meter: &mut Meter,
+) -> Result<Landmarks, SolveError> {
+    let landmarks =
+        match meter.scoped(|meter| corner_landmarks::by_corners(map, components, meter))? {
+            Some(landmarks) => landmarks,
+            None => meter.scoped(|meter| Landmarks::by_cells(map, components, meter))?,
+        };
+    meter.reserve(landmarks.bytes())?;
+    Ok(landmarks)
 }
 
 impl Attachment for Prepared {

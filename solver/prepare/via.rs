@@ -7,6 +7,12 @@ use crate::solver::model::{DIRECTIONS, Move};
 pub(in crate::solver) struct Legs(pub [(Move, u32); 2]);
 
 impl Legs {
+    /// With the `prices` of a move of each.
+    #[inline(always)]
+    pub fn cost(self, prices: [u64; 2]) -> u64 {
+        u64::from(self.0[0].1) * prices[0] + u64::from(self.0[1].1) * prices[1]
+    }
+
     pub(super) const LONGEST: u32 = (1 << 12) - 1;
 
     /// The same way, walked backward.

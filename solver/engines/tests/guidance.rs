@@ -80,3 +80,41 @@ fn shortcuts_cross_a_long_corridor_in_a_few_steps() {
     let outcome = Solver::new().include_route(true).solve(&maze).unwrap();
     assert_eq!(outcome.route().map(|route| route.moves().len() as u64), Some(cost));
 }
+
+#[test]
+fn landmarks_of_corners_never_fall_by_more_than_a_move_pays() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..60 {
+        let mut costs = vec![1 + round % 2 * 1000; 40 * 40];
+        for _ in 0..random.u32(1..60) {
+            let (first, stride) = (random.usize(..costs.len()), [1, 40][random.usize(..2)]);
+            costs[first..]
+                .iter_mut()
+                .step_by(stride)
+                .take(random.usize(1..9))
+                .for_each(|cost| *cost = Maze::WALL);
+        }
+        let weights =
+            [MoveWeights::TRUE_DIAGONALS, MoveWeights::new(5, 9, 1), MoveWeights::new(1, 2, 1)];
+        let map = prepared(
+            Maze::builder(40, 40)
+                .costs(costs)
+                .move_cycle([if round % 5 == 0 { MoveSet::STRAIGHT } else { EIGHT_MOVES }])
+                .move_weights(weights[random.usize(..3)])
+                .corner_rule([CornerRule::Cut, CornerRule::AvoidFixedWalls][random.usize(..2)]),
+        );
+        let free: Vec<Cell> = map.grid().cells().filter(|&cell| map.cost(cell).is_some()).collect();
+        let goal = free[random.usize(..free.len())];
+        let maze = map.trip().start(goal).goal(goal).build().unwrap();
+        let mut bound = Alt::new(&maze);
+        for cell in free {
+            for step in Move::ALL {
+                if map.open_moves()[map.index(cell)] & step.direction_bit() != 0 {
+                    let price = u64::from(map.move_weights().of(step)) * map.travel_prices().0
+                        / u64::from(map.move_weights().straight);
+                    assert!(bound.at(cell) <= price + bound.at(cell.after(step)), "round {round}");
+                }
+            }
+        }
+    }
+}
