@@ -18,10 +18,11 @@ use crate::output::{OutFile, Screen, counted, fleet};
 Examples:
   mazeway fleet warehouse.scen --agents 300                   the first 300 rows of a scenario
   mazeway fleet warehouse.scen --agents 300 -o fleet.svg      an animation
+  mazeway fleet floor.csv --trips trips.csv                   a line such as 0,0,4,9 for each agent
   mazeway fleet floor.txt --agent 0,0:4,9 --agent 4,9:0,0 --routes
   mazeway fleet request.json --improve-for 10s -o plan.json")]
 pub struct Flags {
-    /// A scenario, a fleet's request in JSON, or a map for --agent; - is standard input
+    /// A scenario, a fleet's request in JSON, or a map for --trips or --agent; - is standard input
     file: PathBuf,
     /// How long to improve the first plan and its bound; 0 gives the same plan every time [default: 1s]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
@@ -53,12 +54,12 @@ enum Output {
     /// An animation
     Svg,
     /// A line for each tick with every agent's x and y, as mapf-visualizer reads it
-    Ticks,
+    MapfVisualizer,
 }
 
 pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> {
     let default = if flags.out.is_some() { Output::Svg } else { Output::Table };
-    let formats = [("svg", Output::Svg), ("json", Output::Json), ("txt", Output::Ticks)];
+    let formats = [("svg", Output::Svg), ("json", Output::Json), ("txt", Output::MapfVisualizer)];
     let (out, output) = OutFile::new(flags.out, &formats, flags.output)?;
     let client = flags.server.connect()?;
     let (about, mut request) = flags.input.read(&flags.file, &client)?;
@@ -84,7 +85,7 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
             return screen.summary(&in_words);
         }
         Output::Json => fleet::json(&mut content, &about, &response)?,
-        Output::Ticks => fleet::ticks(&mut content, &response)?,
+        Output::MapfVisualizer => fleet::ticks(&mut content, &response)?,
         Output::Svg => {
             let level = Level::of_map(request.maze.unwrap_or_default())
                 .map_err(|error| CommandError::about(&about.origin, error))?;

@@ -65,13 +65,7 @@ pub async fn run(flags: Flags, screen: &mut Screen) -> Result<(), CommandError> 
         return Err(CommandError::about(&about.origin, "this file holds no map"));
     };
     (maze.start, maze.goals) = (None, Vec::new());
-    let size = match maze.drawing.first() {
-        Some(row) => (maze.drawing.len(), row.chars().count()),
-        None if maze.map_id.is_empty() => (maze.rows as usize, maze.columns as usize),
-        // Only the server knows.
-        None => (u32::MAX as usize, u32::MAX as usize),
-    };
-    let stops = stops::read(&flags.cells, about.reading(), size)?;
+    let stops = stops::read(&stops::STOPS, &flags.cells, &maze, about.reading())?;
 
     let mut question = SolveMatrixRequest::new(maze, stops.iter().map(|stop| stop.cell));
     question.time_limit = request.time_limit;

@@ -1,4 +1,4 @@
-//! A fleet: the rows of a scenario, a request in JSON, or any map with agents from the flags.
+//! A fleet: the rows of a scenario, a request in JSON, or any map with agents from a list or the flags.
 
 use std::io::BufRead;
 use std::ops::ControlFlow;
@@ -12,7 +12,7 @@ use mazeway::{Agent, Puzzle, TextFormat};
 
 use super::entry::unreadable;
 use super::flags::parse_cell;
-use super::{About, Entry, Format, Loader, MazeFlags, Needs, Origin, Take, json};
+use super::{About, Entry, Format, Loader, MazeFlags, Needs, Origin, Take, json, stops};
 use crate::exit::CommandError;
 use crate::output::counted;
 
@@ -21,6 +21,9 @@ pub struct FleetFlags {
     /// Take only the first N agents
     #[arg(long = "agents", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     count: Option<u32>,
+    /// A CSV file with a line for each agent: its start's row and column, then its goal's
+    #[arg(long, value_name = "TRIPS.csv", conflicts_with = "agents")]
+    trips: Option<PathBuf>,
     /// An agent's start and goal, counting from 0; repeat it for each
     #[arg(long = "agent", value_name = "ROW,COLUMN:ROW,COLUMN", value_parser = parse_agent, conflicts_with = "count")]
     agents: Vec<Agent>,
@@ -65,23 +68,29 @@ impl FleetFlags {
         let (origin, format) =
             (Origin::whole(path), entries.first().and_then(|entry| entry.format.clone()));
         let mut request = request_of(entries, &origin)?;
-        if !self.agents.is_empty() {
+        let about = About { origin, format };
+        if let Some(trips) = &self.trips {
+            let map = request.maze.get_or_insert_default();
+            let ends = stops::read(&stops::TRIPS, trips, map, about.reading())?;
+            request.agents =
+                ends.chunks(2).map(|ends| Agent::new(ends[0].cell, ends[1].cell).into()).collect();
+        } else if !self.agents.is_empty() {
             request.agents = self.agents.into_iter().map(Into::into).collect();
         }
-        let found = request.agents.len();
+        let (found, source) = (request.agents.len(), self.trips.as_deref().unwrap_or(path));
         if found == 0 {
-            let problem = "this file names no agents; give --agent ROW,COLUMN:ROW,COLUMN for each";
-            return Err(CommandError::about(origin, problem));
+            let problem = "this file names no agents; give --trips TRIPS.csv, or --agent ROW,COLUMN:ROW,COLUMN for each";
+            return Err(CommandError::about(Origin::whole(source), problem));
         }
         if let Some(count) = count.filter(|&count| count > found) {
             let problem = format!(
                 "--agents is {count}, and this file has {}",
                 counted(found as u64, "agent")
             );
-            return Err(CommandError::about(origin, problem));
+            return Err(CommandError::about(Origin::whole(source), problem));
         }
         request.agents.truncate(count.unwrap_or(found));
-        Ok((About { origin, format }, request))
+        Ok((about, request))
     }
 }
 

@@ -1,8 +1,8 @@
-//! The cells of a matrix: a line for each, under a header or none.
+//! Lists of cells, under a header or none: a matrix's stops, or the start and the goal of each of a fleet's trips.
 
 use std::path::Path;
 
-use mazeway::Cell;
+use mazeway::{Cell, proto};
 
 use super::grid::Point;
 use super::{Frame, Reading, read_text};
@@ -15,10 +15,28 @@ pub struct Stop {
     pub name: String,
 }
 
+/// What a line of a list holds.
+pub struct List {
+    /// For each cell, the words that a header may put before or after `row` and its like.
+    cells: &'static [&'static [&'static str]],
+    /// For messages.
+    line: &'static str,
+    headers: &'static str,
+}
+
+pub const STOPS: List =
+    List { cells: &[&[""]], line: "3,5 for each cell", headers: "row,column or x,y" };
+/// Each gives two stops.
+pub const TRIPS: List = List {
+    cells: &[&["start", "from", "source", "s", "1"], &["goal", "to", "target", "end", "g", "2"]],
+    line: "0,0,3,5 for each trip",
+    headers: "start_row,start_column,goal_row,goal_column or start_x,start_y,goal_x,goal_y",
+};
+
 /// Which fields of a line say what.
 struct Layout {
-    /// The row and the column, or x and y.
-    place: [usize; 2],
+    /// For each cell, the row and the column, or x and y.
+    places: Vec<[usize; 2]>,
     is_point: bool,
     name: Option<usize>,
     /// How many fields a line may have.
@@ -26,29 +44,50 @@ struct Layout {
 }
 
 impl Layout {
-    const NO_HEADER: Self = Self { place: [0, 1], is_point: false, name: None, width: 2 };
+    fn without_header(list: &List) -> Self {
+        let places = (0..list.cells.len()).map(|cell| [2 * cell, 2 * cell + 1]).collect();
+        Self { places, is_point: false, name: None, width: 2 * list.cells.len() }
+    }
 
-    fn of_header(fields: &[&str]) -> Option<Self> {
-        let find = |names: &[&str]| {
-            fields.iter().position(|field| names.contains(&field.to_lowercase().as_str()))
+    fn of_header(list: &List, fields: &[&str]) -> Option<Self> {
+        let names: Vec<_> = fields
+            .iter()
+            .map(|field| field.to_lowercase().replace([' ', '_', '-', '.'], ""))
+            .collect();
+        let find = |words: &[&str], axes: &[&str]| {
+            names.iter().position(|name| {
+                let rests = words
+                    .iter()
+                    .flat_map(|word| [name.strip_prefix(word), name.strip_suffix(word)]);
+                rests.flatten().any(|rest| axes.contains(&rest))
+            })
         };
-        let cell = find(&["row", "r"]).zip(find(&["column", "col", "c"]));
-        let place = cell.or(find(&["x"]).zip(find(&["y"])))?.into();
-        Some(Self { place, is_point: cell.is_none(), name: find(&["name"]), width: fields.len() })
+        let places = |first, second| -> Option<Vec<_>> {
+            list.cells
+                .iter()
+                .map(|words| Some([find(words, first)?, find(words, second)?]))
+                .collect()
+        };
+        let cells = places(&["row", "r"], &["column", "col", "c"]);
+        let (is_point, name) = (cells.is_none(), find(&[""], &["name"]));
+        Some(Self {
+            places: cells.or_else(|| places(&["x"], &["y"]))?,
+            is_point,
+            name,
+            width: fields.len(),
+        })
     }
 
     /// `size` is that of the map.
-    fn stop(&self, fields: &[&str], frame: Frame, size: (usize, usize)) -> Result<Stop, String> {
+    fn stop(
+        &self,
+        place: [usize; 2],
+        fields: &[&str],
+        frame: Frame,
+        size: (usize, usize),
+    ) -> Result<Stop, String> {
         let expected = if self.is_point { "an x and a y" } else { "a row and a column, from 0" };
-        if fields.len() > self.width {
-            let advice = "name the columns in a header, such as name,row,column or x,y";
-            return Err(format!(
-                "expected {} fields, and found {}; {advice}",
-                self.width,
-                fields.len()
-            ));
-        }
-        let [first, second] = self.place.map(|index| {
+        let [first, second] = place.map(|index| {
             let field = fields.get(index).copied().unwrap_or_default();
             let is_fit = |number: &f64| self.is_point || (*number >= 0.0 && number.fract() == 0.0);
             let number = field
@@ -73,18 +112,25 @@ impl Layout {
     }
 }
 
-/// `size` is the map's rows and columns.
+/// The cells of the `list` at `path`, which lie on `map`.
 pub fn read(
+    list: &List,
     path: &Path,
+    map: &proto::Maze,
     reading: Option<&Reading>,
-    size: (usize, usize),
 ) -> Result<Vec<Stop>, CommandError> {
+    let size = match map.drawing.first() {
+        Some(row) => (map.drawing.len(), row.chars().count()),
+        None if map.map_id.is_empty() => (map.rows as usize, map.columns as usize),
+        // Only the server knows.
+        None => (u32::MAX as usize, u32::MAX as usize),
+    };
     let text = read_text(path).map_err(|error| CommandError::about(path.display(), error))?;
     let frame = reading.map_or(Frame::CELLS, |reading| reading.frame);
-    parse(&text, frame, size).map_err(|problem| CommandError::about(path.display(), problem))
+    parse(list, &text, frame, size).map_err(|problem| CommandError::about(path.display(), problem))
 }
 
-fn parse(text: &str, frame: Frame, size: (usize, usize)) -> Result<Vec<Stop>, String> {
+fn parse(list: &List, text: &str, frame: Frame, size: (usize, usize)) -> Result<Vec<Stop>, String> {
     let is_data = |line: &&str| line.contains(|character: char| character.is_ascii_digit());
     let delimiter_of =
         |line: &str| b"\t;,".iter().copied().find(|&byte| line.trim().contains(char::from(byte)));
@@ -108,21 +154,25 @@ fn parse(text: &str, frame: Frame, size: (usize, usize)) -> Result<Vec<Stop>, St
             continue;
         }
         if stops.is_empty() && !has_number {
-            let header = Layout::of_header(&fields);
+            let header = Layout::of_header(list, &fields);
             // A later line may still be the header, and this one a title.
             layout = Some(header.ok_or(line));
             continue;
         }
-        let layout = layout.get_or_insert(Ok(Layout::NO_HEADER)).as_ref().map_err(|line| {
-            format!("line {line}: a header must name the columns row and column, or x and y")
-        })?;
-        stops.push(
-            layout.stop(&fields, frame, size).map_err(|cause| format!("line {line}: {cause}"))?,
-        );
+        let headers = list.headers;
+        let layout = layout.get_or_insert_with(|| Ok(Layout::without_header(list))).as_ref();
+        let layout = layout
+            .map_err(|line| format!("line {line}: a header must name the columns {headers}"))?;
+        if fields.len() > layout.width {
+            let (width, found) = (layout.width, fields.len());
+            return Err(format!(
+                "line {line}: expected {width} fields, and found {found}; name the columns in a header, such as {headers}"
+            ));
+        }
+        for &place in &layout.places {
+            let stop = layout.stop(place, &fields, frame, size);
+            stops.push(stop.map_err(|cause| format!("line {line}: {cause}"))?);
+        }
     }
-    if stops.is_empty() {
-        Err("expected a line such as 3,5 for each cell".into())
-    } else {
-        Ok(stops)
-    }
+    if stops.is_empty() { Err(format!("expected a line such as {}", list.line)) } else { Ok(stops) }
 }

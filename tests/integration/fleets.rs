@@ -120,7 +120,7 @@ fn the_fleet_command_reads_scenarios_drawings_and_requests() {
         let row: Vec<_> = ran.stdout.lines().skip(1).flat_map(str::split_whitespace).collect();
         assert_eq!(row, ["optimal", "2", "11", "11", "0%", "6"], "{}", ran.stderr);
     }
-    let ran = mazeway(&["fleet", text(&scenario), "--agents", "1", "--output", "ticks"]);
+    let ran = mazeway(&["fleet", text(&scenario), "--agents", "1", "--output", "mapf-visualizer"]);
     assert_eq!(ran.stdout, "0:(0,0),\n1:(1,0),\n2:(2,0),\n3:(3,0),\n4:(4,0),\n");
 
     let depot = project("examples/fleets/depot.json");
@@ -139,5 +139,37 @@ fn the_fleet_command_reads_scenarios_drawings_and_requests() {
         let ran = mazeway(&[&["fleet"], arguments].concat());
         assert_eq!(ran.status, 2);
         assert_says(&ran.stderr, &[says]);
+    }
+}
+
+#[test]
+fn trips_are_read_as_people_save_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let map = write(folder.path(), "bay.txt", BAY.join("\n"));
+    let plan = |trips, flags: &[&str]| {
+        let trips = write(folder.path(), "trips.csv", trips);
+        let command = ["fleet", text(&map), "--trips", text(&trips), "--output", "mapf-visualizer"];
+        mazeway(&[&command, flags].concat())
+    };
+    for trips in [
+        "0,1,1,2\n0,4,0,0\n",
+        "\u{feff}Start Row;Start Col;Goal Row;Goal Col\r\n0;1;1;2\r\n",
+        "robot,to_x,to_y,from_x,from_y\nR7,2,1,1,0\n",
+        "row1\tcol1\trow2\tcol2\n0\t1\t1\t2",
+        "(0, 1), (1, 2)\n",
+    ] {
+        let ran = plan(trips, &["--agents", "1"]);
+        assert_eq!(ran.stdout, "0:(1,0),\n1:(2,0),\n2:(2,1),\n", "{trips:?}: {ran:?}");
+    }
+    for (trips, says) in [
+        ("0,1\n", "line 1: expected a row and a column"),
+        ("7,0,1,1,2\n", "expected 4 fields, and found 5"),
+        ("a,b,c,d\n0,1,1,2\n", "start_row,start_column,goal_row,goal_column"),
+        ("0,1,1,2\n0,0,2,0\n", "line 2: 2,0 is outside"),
+        ("0,1,1,2\n", "this file has 1 agent"),
+    ] {
+        let ran = plan(trips, &["--agents", "2"]);
+        assert_eq!(ran.status, 2);
+        assert_says(&ran.stderr, &["trips.csv", says]);
     }
 }
