@@ -43,6 +43,9 @@
 //! | `server` | `mazeway::server`, `mazeway::proto` and the `mazeway-server` program |
 //! | `cli` (default) | Both, and the `mazeway` program |
 
+#[cfg(all(feature = "server", target_os = "linux", target_env = "gnu"))]
+#[doc(hidden)]
+pub mod allocator;
 #[cfg(feature = "client")]
 pub mod client;
 #[cfg(feature = "_proto")]

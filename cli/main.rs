@@ -17,6 +17,10 @@ use self::commands::Command;
 use self::exit::{CommandError, Exit};
 use self::output::Screen;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: mazeway::allocator::HugePages = mazeway::allocator::HugePages;
+
 /// Finds the exact cheapest route through a grid whose rules change with time.
 #[derive(Debug, Parser)]
 #[command(

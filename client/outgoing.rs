@@ -4,11 +4,10 @@ use std::marker::PhantomData;
 use std::sync::{Arc, LazyLock};
 use std::task::Waker;
 
-use bytes::{BufMut, Bytes, BytesMut};
+use bytes::{Buf, BufMut, Bytes, BytesMut};
 use prost::Message;
 use tonic::Status;
-use tonic::codec::{BufferSettings, Codec, EncodeBuf, Encoder};
-use tonic_prost::ProstDecoder;
+use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::recent_maps::RecentMaps;
@@ -175,14 +174,25 @@ impl<R: Message + Default + 'static> Codec for EncodedCodec<R> {
     type Encode = Vec<Bytes>;
     type Decode = R;
     type Encoder = Self;
-    type Decoder = ProstDecoder<R>;
+    type Decoder = Self;
 
     fn encoder(&mut self) -> Self {
         Self(PhantomData)
     }
 
-    fn decoder(&mut self) -> Self::Decoder {
-        ProstDecoder::new(BufferSettings::default())
+    fn decoder(&mut self) -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<R: Message + Default> Decoder for EncodedCodec<R> {
+    type Item = R;
+    type Error = Status;
+
+    fn decode(&mut self, reply: &mut DecodeBuf<'_>) -> Result<Option<R>, Status> {
+        // From a slice, prost reads a field's millions of numbers twice as fast.
+        let bytes = reply.copy_to_bytes(reply.remaining());
+        R::decode(&bytes[..]).map(Some).map_err(|error| Status::internal(error.to_string()))
     }
 }
 

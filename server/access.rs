@@ -11,7 +11,7 @@ use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tonic::Status;
 
 use super::config::Access;
-use super::start_error::StartError;
+use super::start_error::{StartError, failed};
 use crate::proto::tls;
 
 /// It has no `Debug`, so that it cannot be logged.
@@ -20,21 +20,17 @@ pub(crate) struct Token(Vec<u8>);
 impl Token {
     pub fn check(&self, headers: &http::HeaderMap) -> Result<(), Status> {
         let authorization = headers.get("authorization").map(http::HeaderValue::as_bytes);
-        match authorization.and_then(|value| value.split_at_checked("bearer ".len())) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case(b"bearer ") => {
-                match token.ct_eq(&self.0).into() {
-                    true => Ok(()),
-                    false => Err(Status::unauthenticated("the bearer token is wrong")),
-                }
-            }
-            _ => Err(Status::unauthenticated("this server needs a bearer token")),
+        let parts = authorization.and_then(|value| value.split_at_checked("bearer ".len()));
+        match parts.filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"bearer ")) {
+            Some((_, token)) if token.ct_eq(&self.0).into() => Ok(()),
+            Some(_) => Err(Status::unauthenticated("the bearer token is wrong")),
+            None => Err(Status::unauthenticated("this server needs a bearer token")),
         }
     }
 }
 
 fn read(flag: &str, path: &Path) -> Result<Vec<u8>, StartError> {
-    std::fs::read(path)
-        .map_err(|error| StartError::caused(format_args!("{flag} {}", path.display()), &error))
+    std::fs::read(path).map_err(failed(format!("{flag} {}", path.display())))
 }
 
 impl Access {
@@ -63,7 +59,7 @@ impl Access {
 
     pub fn tls(&self) -> Result<Option<TlsAcceptor>, StartError> {
         let (Some(cert), Some(key)) = (&self.tls_cert, &self.tls_key) else { return Ok(None) };
-        let unusable = |flags| move |cause| StartError(format!("cannot use {flags}: {cause}"));
+        let unusable = |flags| failed::<String>(format!("cannot use {flags}"));
         let chain =
             tls::read_certificates(&read("--tls-cert", cert)?).map_err(unusable("--tls-cert"))?;
         let key = tls::read_key(&read("--tls-key", key)?).map_err(unusable("--tls-key"))?;

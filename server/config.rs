@@ -1,6 +1,5 @@
 //! The server's flags, each of which is also a `MAZEWAY_*` variable.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use bytesize::ByteSize;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::start_error::StartError;
+use super::start_error::{StartError, failed};
 use crate::proto::{Error, Reason};
 
 /// Serves exact maze answers over gRPC, with health checks and reflection.
@@ -66,9 +65,9 @@ pub(crate) enum LogFormat {
 #[derive(Debug, Clone, Parser)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Limits {
-    /// Mazes solved at once in each lane [default: the number of cores]
-    #[arg(long, env = "MAZEWAY_WORKERS", value_name = "N", value_parser = count)]
-    workers: Option<usize>,
+    /// Mazes solved at once in each lane; by default, one for each core
+    #[arg(long, env = "MAZEWAY_WORKERS", default_value_t = cores(), value_name = "N", value_parser = count)]
+    pub workers: usize,
     /// Cells in a grid
     #[arg(long, env = "MAZEWAY_MAX_CELLS", default_value_t = 2048 * 2048, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=crate::Maze::MAX_CELLS))]
@@ -126,7 +125,7 @@ pub(crate) struct Limits {
 impl Limits {
     pub fn from_env() -> Result<Self, StartError> {
         Self::read(Self::command().mut_args(ignore_empty_variable), &[])
-            .map_err(|StartError(cause)| StartError(format!("in a MAZEWAY_* variable: {cause}")))
+            .map_err(failed("in a MAZEWAY_* variable"))
     }
 
     /// The last of a repeated flag holds. No variable is read.
@@ -141,11 +140,6 @@ impl Limits {
             let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
             StartError(cause.to_owned())
         })
-    }
-
-    pub fn workers(&self) -> usize {
-        self.workers
-            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZeroUsize::get))
     }
 
     /// The most that one maze may use.
@@ -193,6 +187,10 @@ pub(crate) struct Access {
     pub allow_anonymous: bool,
 }
 
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, std::num::NonZero::get)
+}
+
 fn address(text: &str) -> Result<String, &'static str> {
     let is_named = text.split_once(':').is_some_and(|(host, port)| {
         let is_legal = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
@@ -211,11 +209,8 @@ fn count(text: &str) -> Result<usize, String> {
 }
 
 fn size(text: &str) -> Result<usize, String> {
-    let size = text
-        .parse::<ByteSize>()
-        .ok()
-        .filter(|size| (ByteSize::kib(1)..=ByteSize::tib(1)).contains(size));
-    let bytes = size.and_then(|size| size.as_u64().try_into().ok());
+    let bytes = text.parse().ok().and_then(|size: ByteSize| size.as_u64().try_into().ok());
+    let bytes = bytes.filter(|&bytes| (1 << 10..=1 << 40).contains(&(bytes as u64)));
     bytes.ok_or_else(|| "expected a size from 1KiB to 1TiB, such as 64MiB".to_owned())
 }
 

@@ -1,6 +1,5 @@
 //! The service with no port.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream;
@@ -10,7 +9,7 @@ use tokio::sync::mpsc;
 use super::config::Limits;
 use super::start_error::StartError;
 use super::state::State;
-use super::transport::router::{Router, STREAM_WINDOW};
+use super::transport::router::{self, STREAM_WINDOW};
 
 /// The real service inside this process, reached through pipes instead of a port.
 ///
@@ -42,14 +41,19 @@ impl Embedded {
     ///
     /// A variable that is not valid.
     pub fn from_env() -> Result<Self, StartError> {
-        Ok(Self::with(State::new(Limits::from_env()?)?))
+        Self::start(Limits::from_env()?)
     }
 
-    pub(super) fn with(state: State) -> Self {
+    fn start(limits: Limits) -> Result<Self, StartError> {
         let (pipes, mut receiver) = mpsc::unbounded_channel::<DuplexStream>();
         let connections = stream::poll_fn(move |context| receiver.poll_recv(context));
-        tokio::spawn(Router::solver_alone(Arc::new(state)).serve(connections, None));
-        Self { pipes }
+        tokio::spawn(router::serve(
+            State::new(limits)?.into(),
+            Default::default(),
+            None,
+            connections,
+        ));
+        Ok(Self { pipes })
     }
 
     /// A new connection to the service.
@@ -117,6 +121,6 @@ impl EmbeddedBuilder {
     ///
     /// A limit that is unknown or not valid.
     pub fn build(self) -> Result<Embedded, StartError> {
-        Ok(Embedded::with(State::new(Limits::from_flags(&self.flags)?)?))
+        Embedded::start(Limits::from_flags(&self.flags)?)
     }
 }

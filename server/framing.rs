@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use bytes::BufMut;
 use bytesize::ByteSize;
 use http::{HeaderMap, HeaderValue};
+use prost::Message;
 use tonic::Status;
 
 use crate::proto::Error;
@@ -28,20 +29,12 @@ pub(crate) fn framed_length(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Appends `message`, whose encoded length is `length`.
-pub(crate) fn put_message(
-    out: &mut Vec<u8>,
-    message: &impl prost::Message,
-    length: usize,
-    gzip: bool,
-) {
-    if gzip
-        && length >= WORTH_COMPRESSING
-        && let Ok(packed) = gzipped(&message.encode_to_vec())
-    {
+pub(crate) fn put_message(out: &mut Vec<u8>, message: &impl Message, length: usize, gzip: bool) {
+    let packed = (gzip && length >= WORTH_COMPRESSING).then(|| gzipped(&message.encode_to_vec()));
+    if let Some(Ok(packed)) = packed {
         out.put_u8(1);
         out.put_u32(packed.len() as u32);
-        out.put_slice(&packed);
-        return;
+        return out.put_slice(&packed);
     }
     out.reserve(PREFIX + length);
     out.put_u8(0);
@@ -55,30 +48,19 @@ fn gzipped(plain: &[u8]) -> io::Result<Vec<u8>> {
     encoder.finish()
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Compression {
-    Gzip,
-    Zstd,
-}
+/// Reads every member or frame of a compressed message, and fails on anything else after them.
+pub(crate) type Unpack = fn(&[u8]) -> io::Result<Box<dyn Read + '_>>;
 
-impl Compression {
-    /// As the `grpc-accept-encoding` header lists them.
-    pub const ACCEPTED: &str = "identity,gzip,zstd";
+/// As the `grpc-accept-encoding` header lists them.
+pub(crate) const ENCODINGS: &str = "identity,gzip,zstd";
 
-    pub fn of_request(headers: &HeaderMap) -> Result<Option<Self>, Status> {
-        match headers.get("grpc-encoding").map(HeaderValue::as_bytes) {
-            None | Some(b"identity") => Ok(None),
-            Some(b"gzip") => Ok(Some(Self::Gzip)),
-            Some(b"zstd") => Ok(Some(Self::Zstd)),
-            _ => Err(Status::unimplemented("the server accepts only gzip and zstd compression")),
+pub(crate) fn unpacker(request: &HeaderMap) -> Result<Option<Unpack>, Status> {
+    Ok(Some(match request.get("grpc-encoding").map(HeaderValue::as_bytes) {
+        None | Some(b"identity") => return Ok(None),
+        Some(b"gzip") => |packed| Ok(Box::new(flate2::bufread::MultiGzDecoder::new(packed))),
+        Some(b"zstd") => |packed| Ok(Box::new(zstd::Decoder::with_buffer(packed)?)),
+        _ => {
+            return Err(Status::unimplemented("the server accepts only gzip and zstd compression"));
         }
-    }
-
-    /// Reads every member or frame of `packed`, and fails on anything else after them.
-    pub fn reader(self, packed: &[u8]) -> io::Result<Box<dyn Read + '_>> {
-        Ok(match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
-            Self::Zstd => Box::new(zstd::Decoder::with_buffer(packed)?),
-        })
-    }
+    }))
 }

@@ -87,24 +87,24 @@ impl Lanes {
         arrival: u64,
         most_waiting: usize,
     ) -> Result<Ticket, Error> {
-        let (lane, (sender, receiver)) = (self.lane_for(needs), oneshot::channel());
-        let free_seat = {
+        let (lane, (sender, seat)) = (self.lane_for(needs), oneshot::channel());
+        {
             let mut line = lane.line.lock();
-            let free_seat = lane.free_seat(&mut line);
-            if free_seat.is_none() {
-                if lane.work > QUICK_WORK && line.waiting.len() >= most_waiting {
-                    let problem = "too many calls are waiting";
-                    return Err(Error::past_limit(Reason::Busy, problem, "--max-queue"));
-                }
+            if let Some(free) = lane.free_seat(&mut line) {
+                let _ = sender.send(free);
+            } else if lane.work > QUICK_WORK && line.waiting.len() >= most_waiting {
+                return Err(Error::past_limit(
+                    Reason::Busy,
+                    "too many calls are waiting",
+                    "--max-queue",
+                ));
+            } else {
                 line.waiting.insert(arrival, sender);
             }
-            free_seat
-        };
-        let _place = PlaceInLine(lane, arrival);
-        let seat = match free_seat {
-            Some(seat) => seat,
-            None => receiver.await.expect("a sender leaves the line only with a seat"),
-        };
+        }
+        // A cancelled job leaves the line.
+        let _place = scopeguard::guard((), |()| drop(lane.line.lock().waiting.remove(&arrival)));
+        let seat = seat.await.expect("a sender leaves the line only with a seat");
         Ok(Ticket { memory: lane.memory.take(needs.memory).await, seat })
     }
 }
@@ -136,14 +136,5 @@ impl Drop for Seat {
         drop(line);
         // If that job has just been cancelled, the seat is dropped again and goes to another.
         let _ = next.send(Self(self.0.clone()));
-    }
-}
-
-/// Takes a cancelled job out of the line.
-struct PlaceInLine<'a>(&'a Lane, u64);
-
-impl Drop for PlaceInLine<'_> {
-    fn drop(&mut self) {
-        self.0.line.lock().waiting.remove(&self.1);
     }
 }

@@ -1,40 +1,29 @@
-//! What the server counts. `transport/metrics_page.rs` serves it.
+//! What the process counts. `transport/metrics_page.rs` serves it.
 
-use prometheus::{Histogram, HistogramOpts, IntCounterVec, Opts, Registry, exponential_buckets};
-use tonic::Code;
+use std::sync::LazyLock;
 
-/// By their numbers.
+use prometheus::{Histogram, IntCounterVec, exponential_buckets, histogram_opts, opts};
+
+/// gRPC's codes, by their numbers.
 const CODE_NAMES: &str = "OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND \
     ALREADY_EXISTS PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE \
     UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED";
 
-pub(crate) struct Metrics {
-    calls: IntCounterVec,
-    pub mazes: IntCounterVec,
-    pub solve_seconds: Histogram,
+pub(crate) static CALLS: LazyLock<IntCounterVec> =
+    LazyLock::new(|| counters("calls_total", "Calls that have ended", &["rpc", "code"]));
+pub(crate) static MAZES: LazyLock<IntCounterVec> =
+    LazyLock::new(|| counters("mazes_total", "Mazes answered or failed", &["outcome"]));
+pub(crate) static SOLVE_SECONDS: LazyLock<Histogram> = LazyLock::new(|| {
+    let times = histogram_opts!("solve_seconds", "Time spent on a maze, without queueing");
+    let buckets = exponential_buckets(1e-5, 4.0, 12).expect("they grow");
+    Histogram::with_opts(times.buckets(buckets)).expect("the name is valid")
+});
+
+fn counters(name: &str, help: &str, labels: &[&str]) -> IntCounterVec {
+    IntCounterVec::new(opts!(name, help), labels).expect("the names are valid")
 }
 
-impl Metrics {
-    pub fn new() -> prometheus::Result<Self> {
-        let counter = |name, help, labels| IntCounterVec::new(Opts::new(name, help), labels);
-        let calls = counter("calls_total", "Calls that have ended", &["rpc", "code"])?;
-        let mazes = counter("mazes_total", "Mazes answered or failed", &["outcome"])?;
-        // So that the usual outcomes have samples from the start.
-        let _ = ["SOLVED", "NO_ROUTE"].map(|outcome| mazes.with_label_values(&[outcome]));
-        let times = HistogramOpts::new("solve_seconds", "Time spent on a maze, without queueing");
-        let solve_seconds =
-            Histogram::with_opts(times.buckets(exponential_buckets(1e-5, 4.0, 12)?))?;
-        Ok(Self { calls, mazes, solve_seconds })
-    }
-
-    pub fn register(&self, registry: &Registry) -> prometheus::Result<()> {
-        registry.register(Box::new(self.calls.clone()))?;
-        registry.register(Box::new(self.mazes.clone()))?;
-        registry.register(Box::new(self.solve_seconds.clone()))
-    }
-
-    pub fn count_call(&self, rpc: &str, code: Code) {
-        let code = CODE_NAMES.split(' ').nth(code as usize).unwrap_or_default();
-        self.calls.with_label_values(&[rpc, code]).inc();
-    }
+pub(crate) fn count_call(rpc: &str, code: tonic::Code) {
+    let code = CODE_NAMES.split(' ').nth(code as usize).unwrap_or_default();
+    CALLS.with_label_values(&[rpc, code]).inc();
 }

@@ -1,10 +1,14 @@
 //! Starts the `mazeway-server` program: flags, logs and sockets. Then takes it down in order.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
+use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
+use tokio::net::lookup_host;
 use tokio::time::sleep;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
@@ -12,10 +16,9 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::config::{Config, Drain, LogFormat};
-use super::start_error::StartError;
+use super::start_error::{StartError, failed};
 use super::state::State;
-use super::transport::router::Router;
-use super::transport::{address, listener, metrics_page};
+use super::transport::{listener, metrics_page, router};
 
 /// The names that health answers for. The empty one stands for the whole server.
 const SERVICES: [&str; 2] = ["", "mazeway.v1.SolverService"];
@@ -24,25 +27,19 @@ const SERVICES: [&str; 2] = ["", "mazeway.v1.SolverService"];
 ///
 /// The status is 0 after a drain, 2 for bad usage, and 1 if the server could not start.
 pub fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    crate::allocator::return_free_memory();
     let config = Config::read();
     start_logs(config.log_format);
-    match run(config) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            tracing::error!("{error}");
-            ExitCode::FAILURE
-        }
-    }
+    let result = run(config).inspect_err(|error| tracing::error!("{error}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn start_logs(format: LogFormat) {
     let filter =
         EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_target(false);
-    let logs = logs.log_internal_errors(false);
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
+    let logs = logs.with_target(false).log_internal_errors(false);
     let has_colour = io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     match format {
@@ -59,10 +56,7 @@ fn run(config: Config) -> Result<(), StartError> {
     limits.max_connections = connections_that_fit(limits.max_connections);
     let mut state = State::new(limits)?;
     (state.token, state.compress_replies) = (config.access.token()?, config.compress_replies);
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .enable_all()
-        .build()
-        .map_err(|error| StartError::caused("cannot start the runtime", &error))?;
+    let runtime = tokio::runtime::Runtime::new().map_err(failed("cannot start the runtime"))?;
     let result = runtime.block_on(listen(config, Arc::new(state)));
     // A worker may be in the middle of reading a large maze, which nobody waits for.
     runtime.shutdown_background();
@@ -83,28 +77,31 @@ fn connections_that_fit(wanted: usize) -> usize {
     fitting
 }
 
+async fn resolve(name: &str) -> Result<BTreeSet<SocketAddr>, StartError> {
+    Ok(lookup_host(name).await.map_err(failed(format!("cannot listen on {name}")))?.collect())
+}
+
 async fn listen(config: Config, state: Arc<State>) -> Result<(), StartError> {
-    let signal =
-        shutdown_signal().map_err(|error| StartError::caused("cannot catch signals", &error))?;
-    let addresses = address::resolve(&config.listen).await?;
+    let signal = shutdown_signal().map_err(failed("cannot catch signals"))?;
+    let addresses = resolve(&config.listen).await?;
     addresses.iter().try_for_each(|&address| config.access.check_listening_on(address))?;
-    let health = HealthReporter::new();
+    let (tls, health) = (config.access.tls()?, HealthReporter::new());
     health.set_service_status(SERVICES[1], ServingStatus::Serving).await;
-    let (router, tls) = (Router::new(state.clone(), health.clone())?, config.access.tls()?);
-    let (listeners, addresses): (Vec<_>, Vec<_>) =
-        address::bind(addresses).await?.into_iter().unzip();
-    if let Some(metrics) = &config.metrics_listen {
-        for (listener, address) in address::bind(address::resolve(metrics).await?).await? {
-            tracing::info!(%address, "serving metrics");
-            tokio::spawn(metrics_page::serve(listener, state.clone()));
+    let side_services = router::side_services(health.clone()).map_err(failed("reflection"))?;
+    let listeners = listener::bind(addresses).await?;
+    if let Some(name) = &config.metrics_listen {
+        for listener in listener::bind(resolve(name).await?).await? {
+            tracing::info!(address = listener.local_addr().ok().map(display), "serving metrics");
+            tokio::spawn(axum::serve(listener, metrics_page::routes(state.clone())).into_future());
         }
     }
-    for address in addresses {
-        tracing::info!(%address, workers = state.workers, tls = tls.is_some(), "listening");
+    for address in listeners.iter().flat_map(|listener| listener.local_addr()) {
+        tracing::info!(%address, workers = state.limits.workers, tls = tls.is_some(), "listening");
     }
     let served = async {
         let connections = listener::connections(listeners, tls.as_ref(), &state);
-        router.serve(connections, Some(state.draining.clone())).await;
+        router::serve(state.clone(), side_services, Some(state.draining.clone()), connections)
+            .await;
         let _all_closed = state.connections.acquire_many(state.limits.max_connections as u32).await;
     };
     tokio::select! {
@@ -134,22 +131,16 @@ async fn shut_down(state: &State, mut health: HealthReporter, drain: Drain) {
     sleep(Duration::from_secs(1)).await;
 }
 
-#[cfg(unix)]
 fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { drop(interrupt.recv().await) })
+    #[cfg(unix)]
+    let mut signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]
+    };
+    #[cfg(not(unix))]
+    let mut signals = [tokio::signal::windows::ctrl_c()?];
+    Ok(std::future::poll_fn(move |context| {
+        let has_come = signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready());
+        if has_come { Poll::Ready(()) } else { Poll::Pending }
+    }))
 }

@@ -10,16 +10,11 @@ use super::config::Limits;
 use super::kept_maps::KeptMaps;
 use super::lanes::Lanes;
 use super::memory::Share;
-use super::metrics::Metrics;
 use super::scratch::ScratchPool;
-use super::start_error::StartError;
-use crate::solver::queries::Detail;
-use crate::solver::search::Meter;
-use crate::{Maze, Outcome, Scratch, SolveError};
+use super::start_error::{StartError, failed};
 
 pub(crate) struct State {
     pub limits: Limits,
-    pub workers: usize,
     pub token: Option<Token>,
     pub compress_replies: bool,
     pub lanes: Lanes,
@@ -32,44 +27,42 @@ pub(crate) struct State {
     pub calls: Arc<Semaphore>,
     pub kept_maps: Arc<KeptMaps>,
     pub scratch: ScratchPool,
-    pub metrics: Metrics,
     /// Health says that the server is not serving.
     pub stopping: CancellationToken,
     /// No new work is taken.
     pub draining: CancellationToken,
     /// The work in hand gets `BUSY`.
     pub drained: CancellationToken,
-    /// The solver. A test puts one here that panics.
-    pub solve: fn(&Maze, Detail, &mut Scratch, &mut Meter) -> Result<Outcome, SolveError>,
 }
 
 impl State {
     pub fn new(limits: Limits) -> Result<Self, StartError> {
-        let (budget, workers) = (limits.max_memory, limits.workers());
+        let budget = limits.max_memory;
         if limits.max_message_size > (budget / 8).min(1 << 30) {
             let message =
                 "--max-message-size may be at most an eighth of --max-memory, and at most 1GiB";
             return Err(StartError(message.to_owned()));
         }
         Ok(Self {
-            workers,
             token: None,
             compress_replies: false,
-            lanes: Lanes::new(workers, budget),
+            lanes: Lanes::new(limits.workers, budget),
             messages: Share::new(budget / 8),
             parsed: Share::new(budget / 16),
             answers: Share::new(budget / 8),
             connections: Arc::new(Semaphore::new(limits.max_connections)),
             calls: Arc::new(Semaphore::new(limits.max_calls)),
             kept_maps: KeptMaps::start(limits.map_cache, limits.solve_memory())
-                .map_err(|error| StartError::caused("cannot start a thread", &error))?,
+                .map_err(failed("cannot start a thread"))?,
             scratch: ScratchPool::new(budget / 8),
-            metrics: Metrics::new().expect("the metrics' names are valid"),
             stopping: CancellationToken::new(),
             draining: CancellationToken::new(),
             drained: CancellationToken::new(),
-            solve: crate::solver::queries::solve_in,
             limits,
         })
+    }
+
+    pub fn check_token(&self, headers: &http::HeaderMap) -> Result<(), tonic::Status> {
+        self.token.as_ref().map_or(Ok(()), |token| token.check(headers))
     }
 }

@@ -1,41 +1,37 @@
-//! What cannot be provoked from outside: a panic in the solver.
-#![cfg(feature = "client")]
+//! What cannot be provoked from outside: a panic while a maze is answered.
 
-use futures_util::{StreamExt, stream};
+use http_body_util::{BodyExt, Full};
+use prost::Message;
 
-use super::Embedded;
-use super::config::Limits;
-use super::state::State;
-use crate::client::{Client, ClientError};
-use crate::proto::{Reason, SolveRequest};
+use super::calls::{deadline, respond};
+use super::rpc::RPCS;
+use super::{config::Limits, framing::put_message, state::State};
+use crate::proto::{SolveBatchResponse, SolveRequest, solve_batch_response::Result as Reply};
 
 #[tokio::test]
 async fn a_panic_fails_one_maze() {
-    let mut state = State::new(Limits::from_env().unwrap()).unwrap();
-    state.solve = |maze, detail, scratch, meter| {
-        assert_ne!(maze.columns(), 3, "the planted bug");
-        crate::solver::queries::solve_in(maze, detail, scratch, meter)
+    let mut batch = RPCS[1];
+    batch.read = |message, worker| {
+        let question = (RPCS[1].read)(message, worker)?;
+        Ok(if message.ends_with(b"...") { Box::new(|_| panic!("planted")) } else { question })
     };
-    let service = Embedded::with(state);
-    let client = Client::builder().pipe(move || service.connect()).build().unwrap();
-
-    let requests = ["..", "...", "...."].map(|text| SolveRequest::from_text(text).with_id(text));
-    let answers: Vec<_> =
-        client.solve_batch(stream::iter(requests)).map(Result::unwrap).collect().await;
-    let answers = answers.iter().map(|answer| {
-        let result = answer.result.as_ref();
-        (
-            answer.id.as_str(),
-            result.map(|response| response.cost).map_err(|error| error.known_reason()),
-        )
-    });
-    let expected =
-        [("..", Ok(Some(1))), ("...", Err(Some(Reason::Internal))), ("....", Ok(Some(3)))];
-    assert_eq!(answers.collect::<Vec<_>>(), expected);
-
-    let Err(ClientError::Failed(error)) = client.solve(SolveRequest::from_text("...")).await else {
-        panic!("the unary call must fail too");
-    };
-    assert_eq!(error.known_reason(), Some(Reason::Internal));
-    assert_eq!(client.solve(SolveRequest::from_text("..")).await.unwrap().cost, Some(1));
+    let mut body = Vec::new();
+    for request in ["..", "...", "."].map(|text| SolveRequest::from_text(text).with_id(text)) {
+        put_message(&mut body, &request, request.encoded_len(), false);
+    }
+    let request = http::Request::new(tonic::body::Body::new(Full::new(bytes::Bytes::from(body))));
+    let (state, deadline) =
+        (State::new(Limits::from_flags(&[]).unwrap()), deadline::of(request.headers()));
+    let response = respond(state.unwrap().into(), batch, request, deadline).await.unwrap();
+    let mut replies = &response.collect().await.unwrap().to_bytes()[..];
+    for expected in [".. 1", "... INTERNAL", ". 0"] {
+        replies = &replies[4..]; // A short message's length is the last byte of its prefix.
+        let SolveBatchResponse { id, result } =
+            Message::decode_length_delimited(&mut replies).unwrap();
+        let fate = match result.unwrap() {
+            Reply::Response(response) => response.cost().to_string(),
+            Reply::Error(error) => error.reason,
+        };
+        assert_eq!(format!("{id} {fate}"), expected);
+    }
 }

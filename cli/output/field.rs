@@ -75,16 +75,14 @@ pub fn npy(
         WriteOptions::<f64>::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
     let area = field.area.unwrap_or_default();
     let mut entries = field.costs.chunks(area.columns.max(1) as usize);
-    let mut values = vec![0.0; columns];
+    let value = |&cost: &i64| if cost < 0 { f64::INFINITY } else { unit.value(cost as u64) };
+    let none = |count| std::iter::repeat_n(f64::INFINITY, count);
     for row in 0..rows {
-        values.fill(f64::INFINITY);
         let costs = if row < area.top as usize { None } else { entries.next() };
-        for (value, &cost) in
-            values.iter_mut().skip(area.left as usize).zip(costs.unwrap_or_default())
-        {
-            *value = cost.try_into().map_or(f64::INFINITY, |cost| unit.value(cost));
-        }
-        values.iter().try_for_each(|value| array.push(value))?;
+        let (left, costs) = costs.map_or((0, &[][..]), |costs| (area.left as usize, costs));
+        array.extend(none(left))?;
+        array.extend(costs.iter().map(value))?;
+        array.extend(none(columns.saturating_sub(left + costs.len())))?;
     }
     array.finish()
 }

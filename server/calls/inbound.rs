@@ -53,9 +53,8 @@ impl Inbound {
             _ => return Ok(arrival),
         };
         // gRPC's table of status codes gives this one to a wrong number of requests.
-        Err(Status::unimplemented(format!(
-            "this method takes one request, and the call holds {count}"
-        )))
+        let problem = format!("this method takes one request, and the call holds {count}");
+        Err(Status::unimplemented(problem))
     }
 
     async fn arrival(&mut self) -> Result<Arrival, Status> {

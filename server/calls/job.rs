@@ -8,7 +8,6 @@ use std::time::Duration;
 use bytes::Bytes;
 use tonic::Status;
 
-use crate::proto::{Error, Reason};
 use crate::server::lanes::{Needs, QUICK_WORK, Ticket};
 use crate::server::rpc::{self, Call, Parsed, REPLY_BYTES_PER_TURN, Stop, Worker};
 
@@ -31,7 +30,7 @@ pub(super) struct Turn {
     pub first: usize,
     /// The messages that are answered.
     pub count: usize,
-    pub replies: VecDeque<Bytes>,
+    pub replies: Bytes,
     /// Ends the call, once the replies are sent.
     pub failure: Option<Status>,
     pub jobs_left: Vec<Job>,
@@ -46,14 +45,14 @@ impl Job {
         Self { first, messages, arrival, needs: Needs { work, memory: 0 }, parsed: None }
     }
 
-    pub async fn run(self, call: Arc<Call>) -> Result<Turn, Error> {
+    pub async fn run(self, call: Arc<Call>) -> Result<Turn, Status> {
         // A batch is never refused: flow control slows it instead.
         let most = if call.rpc.is_unary { call.state.limits.max_queue.into() } else { usize::MAX };
         let ticket = call.state.lanes.enter(self.needs, self.arrival, most).await?;
         let span = tracing::Span::current();
         let turn =
             tokio::task::spawn_blocking(move || span.in_scope(|| self.take_turn(&call, ticket)));
-        turn.await.map_err(|error| Error::new(Reason::Internal, error.to_string()))
+        turn.await.map_err(|error| Status::internal(error.to_string()))
     }
 
     fn take_turn(self, call: &Call, ticket: Ticket) -> Turn {

@@ -17,29 +17,29 @@ use tracing::Instrument;
 
 use super::inbound::{Arrival, Inbound, stalled};
 use super::job::{Job, Turn};
-use crate::proto::{Error, Reason};
-use crate::server::rpc::Call;
+use crate::server::framing::{PREFIX, SMALL_MESSAGE};
+use crate::server::rpc::{Call, REPLY_BYTES_PER_TURN, shutting_down};
 
 /// Beyond this many bytes or messages of answers, only the job that they wait for runs.
 const READY_BYTES: usize = 4 << 20;
 const MESSAGES_AHEAD: usize = 1 << 16;
-
-pub(super) fn shutting_down() -> Status {
-    Error::new(Reason::Busy, "the server is shutting down").into()
-}
+/// A large reply is copied out in pieces, so that a caller that has stalled pins only a few. A turn's
+/// small replies fit in one, because a caller sees no status after half a message.
+const PIECE: usize = REPLY_BYTES_PER_TURN + PREFIX + SMALL_MESSAGE;
 
 pub(super) async fn run(
     call: Arc<Call>,
-    inbound: Inbound,
-    out: mpsc::Sender<Bytes>,
+    body: tonic::body::Body,
+    out: &mpsc::Sender<Bytes>,
 ) -> Result<(), Status> {
     let _stop_searches = call.ended.drop_guard_ref();
     let (state, is_unary) = (&call.state, call.rpc.is_unary);
     let patience = state.limits.stall_timeout;
     // As a stream, a read that has begun survives the other branches of the `select`.
-    let mut arrivals = pin!(stream::unfold(inbound, |mut inbound| async {
-        Some((inbound.next().await, inbound))
-    }));
+    let mut arrivals =
+        pin!(stream::unfold(Inbound::new(call.clone(), body), |mut inbound| async {
+            Some((inbound.next().await, inbound))
+        }));
     let (mut draining, mut drained) =
         (pin!(state.draining.cancelled()), pin!(state.drained.cancelled()));
     // Jobs, and then their turns, by the position of their first message.
@@ -62,7 +62,7 @@ pub(super) async fn run(
         }
         let is_backed_up = ready_bytes >= READY_BYTES || state.answers.is_overdrawn();
         // Twice the workers, so that none idles while a result travels.
-        let has_room = |running: usize| running < 2 * state.workers && !is_backed_up;
+        let has_room = |running: usize| running < 2 * state.limits.workers && !is_backed_up;
         while let Some(next) = waiting.first_entry()
             && (has_room(running.len()) || *next.key() == sent)
         {
@@ -78,16 +78,16 @@ pub(super) async fn run(
             () = &mut drained => return Err(shutting_down()),
             // A unary request that is on its way counts as work in hand.
             () = &mut draining, if ending.is_none() && !is_unary => ending = Some(Err(shutting_down())),
-            slot = out.reserve(), if can_send => {
-                let piece = ready.get_mut(&sent).and_then(|turn| turn.replies.pop_front());
-                let piece = piece.unwrap_or_default();
+            Ok(slot) = out.reserve(), if can_send => {
+                let replies = &mut ready.entry(sent).or_default().replies;
+                let piece = replies.split_to(replies.len().min(PIECE)).to_vec();
                 (ready_bytes, last_progress) = (ready_bytes - piece.len(), Instant::now());
-                slot.map_err(|_| Status::cancelled("the caller has gone"))?.send(piece);
+                slot.send(state.answers.force(piece.len()).attach(piece));
             }
             Some(turn) = running.join_next() => {
-                let mut turn = turn.map_err(|error| Error::new(Reason::Internal, error.to_string()))??;
+                let mut turn = turn.map_err(|error| Status::internal(error.to_string()))??;
                 waiting.extend(turn.jobs_left.drain(..).map(|job| (job.first, job)));
-                ready_bytes += turn.replies.iter().map(Bytes::len).sum::<usize>();
+                ready_bytes += turn.replies.len();
                 if turn.count > 0 || turn.failure.is_some() {
                     ready.insert(turn.first, turn);
                 }

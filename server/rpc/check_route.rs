@@ -17,10 +17,8 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     check_actions(&actions, moves.len(), &maze)?;
     Ok(Box::new(move |worker| {
         let check = worker.search(|_, meter| check_route(&maze, (&moves, &actions), meter))?;
-        worker.reply(&CheckRouteResponse {
-            map_id: worker.about.map_id.clone(),
-            ..(&check).into()
-        })?;
+        let map_id = worker.about.map_id.clone();
+        worker.reply(&CheckRouteResponse { map_id, ..(&check).into() })?;
         Ok("CHECKED")
     }))
 }

@@ -15,10 +15,8 @@ mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use prost_types::DescriptorProto;
-
 use self::worker::{About, Question};
-pub(super) use self::worker::{Call, REPLY_BYTES_PER_TURN, Rpc, Stop, Worker, answers_are_full};
+pub(super) use self::worker::{Call, REPLY_BYTES_PER_TURN, Rpc, Stop, Worker, shutting_down};
 use super::memory::Charge;
 use crate::proto::{Error, Reason};
 
@@ -30,10 +28,6 @@ pub(super) const RPCS: [Rpc; 6] = [
     Rpc { name: "SolveMatrix", is_unary: true, read: solve_matrix::read },
     Rpc { name: "SolveFleet", is_unary: true, read: solve_fleet::read },
 ];
-
-pub(super) fn request_schema(rpc: Rpc) -> &'static DescriptorProto {
-    &census::MESSAGES[&format!(".mazeway.v1.{}Request", rpc.name.trim_end_matches("Batch"))]
-}
 
 /// A request that has been read, and whose search waits to start again.
 pub(super) struct Parsed(Question, About, #[allow(dead_code)] Charge);

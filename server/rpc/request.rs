@@ -10,27 +10,25 @@ use tonic::Status;
 use super::census::{self, Fault};
 use super::worker::{Stop, Worker};
 use crate::proto::{Error, Reason};
-use crate::server::framing::{Compression, PREFIX, oversized};
+use crate::server::framing::{PREFIX, Unpack, oversized};
 
 /// The least by which the buffer of a compressed message grows.
 const FIRST_STEP: usize = 16 << 10;
 
 fn not_protobuf(cause: impl Display) -> Stop {
-    let message = format!("a request cannot be decoded: {cause}");
-    Stop::EndsCall(Error::new(Reason::BadMaze, message).into())
+    Status::from(Error::new(Reason::BadMaze, format!("a request cannot be decoded: {cause}")))
+        .into()
 }
 
 /// `framed` is one message, with its prefix.
 #[inline(always)]
 pub(super) fn decode<M: Message + Default>(framed: &[u8], worker: &mut Worker) -> Result<M, Stop> {
-    let bad_flag = |problem| {
-        Err(Stop::EndsCall(Status::internal(format!("a message's compressed flag {problem}"))))
-    };
-    let request = match (framed[0], worker.call.request_compression) {
+    let bad_flag = |how| Status::internal(format!("a message's compressed flag {how}"));
+    let request = match (framed[0], worker.call.unpack) {
         (0, _) => Cow::Borrowed(&framed[PREFIX..]),
-        (1, Some(compression)) => Cow::Owned(decompress(&framed[PREFIX..], compression, worker)?),
-        (1, None) => return bad_flag("is set, but there is no grpc-encoding"),
-        _ => return bad_flag("is neither 0 nor 1"),
+        (1, Some(unpack)) => Cow::Owned(decompress(&framed[PREFIX..], unpack, worker)?),
+        (1, None) => Err(bad_flag("is set, but there is no grpc-encoding"))?,
+        _ => Err(bad_flag("is neither 0 nor 1"))?,
     };
     let admitted = match census::price(worker.call.request_schema, &request) {
         Ok(bytes) => worker.hold(bytes),
@@ -52,9 +50,9 @@ pub(super) fn decode<M: Message + Default>(framed: &[u8], worker: &mut Worker) -
     M::decode(&*request).map_err(not_protobuf)
 }
 
-fn decompress(packed: &[u8], how: Compression, worker: &mut Worker) -> Result<Vec<u8>, Stop> {
+fn decompress(packed: &[u8], unpack: Unpack, worker: &mut Worker) -> Result<Vec<u8>, Stop> {
     let limit = worker.call.state.limits.max_message_size;
-    let (mut reader, mut plain) = (how.reader(packed).map_err(not_protobuf)?, Vec::new());
+    let (mut reader, mut plain) = (unpack(packed).map_err(not_protobuf)?, Vec::new());
     while plain.len() <= limit {
         let step = plain.len().max(FIRST_STEP).min(limit + 1 - plain.len());
         // The decompressor's window may hold a second copy.

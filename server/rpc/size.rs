@@ -20,36 +20,30 @@ const BYTES_PER_TILED_CELL: usize = 8;
 /// For a cell that the map lists: a start, a goal, a key, a door or a portal.
 const BYTES_PER_LISTED_CELL: usize = 112;
 
-pub(super) fn check_length(
-    field: &str,
-    count: usize,
-    limit: usize,
-    flag: &str,
-) -> Result<(), Error> {
-    if count <= limit {
-        return Ok(());
-    }
-    Err(Error::too_large(
-        format_args!("{field}: {count} entries are past the limit of {limit}"),
-        flag,
-    ))
+pub(super) fn within(field: &str, count: usize, limit: usize, flag: &str) -> Result<(), Error> {
+    let problem = format_args!("{field}: {count} entries are past the limit of {limit}");
+    if count <= limit { Ok(()) } else { Err(Error::too_large(problem, flag)) }
 }
 
 pub(super) fn check_maze(maze: &Maze, limits: &Limits) -> Result<(), Error> {
-    let cells = |field, count| check_length(field, count, limits.max_cells as usize, "--max-cells");
-    let cycle = |field, count| check_length(field, count, limits.max_cycle, "--max-cycle");
-    let keys = |field, count| check_length(field, count, limits.max_key_names, "--max-key-names");
+    let cells = |field, count| within(field, count, limits.max_cells as usize, "--max-cells");
+    let cycle = |field, count| within(field, count, limits.max_cycle, "--max-cycle");
+    let keys = |field, count| within(field, count, limits.max_key_names, "--max-key-names");
     maze.check_cells(limits.max_cells)?;
     cells("maze.drawing", maze.drawing.iter().map(|row| row.chars().count().max(1)).sum())?;
     cycle("maze.move_cycle", maze.move_cycle.len())?;
     keys("maze.keys_held", maze.keys_held.len())?;
-    let (groups, tiles) = (maze.moving_walls.len(), maze.tiles.len());
-    check_length("maze.moving_walls", groups, limits.max_wall_groups, "--max-wall-groups")?;
-    check_length("maze.tiles", tiles, limits.max_tiles, "--max-tiles")?;
+    within(
+        "maze.moving_walls",
+        maze.moving_walls.len(),
+        limits.max_wall_groups,
+        "--max-wall-groups",
+    )?;
+    within("maze.tiles", maze.tiles.len(), limits.max_tiles, "--max-tiles")?;
     for walls in &maze.moving_walls {
         let (field, drift) = ("maze.moving_walls.drift", walls.drift.len());
         match walls.drift_once {
-            true => check_length(field, drift, limits.max_drift_once, "--max-drift-once")?,
+            true => within(field, drift, limits.max_drift_once, "--max-drift-once")?,
             false => cycle(field, drift)?,
         }
         cycle("maze.moving_walls.solid", walls.solid.len())?;
@@ -102,10 +96,9 @@ pub(super) fn maze_bytes(maze: &Maze, kept: Option<&Map>) -> usize {
     }
     for walls in &maze.moving_walls {
         bytes += walls.symbols.len() * BYTES_PER_SYMBOL + walls.drift.len() * BYTES_PER_WALL;
-        walls
-            .symbols
-            .chars()
-            .for_each(|symbol| *prices.entry(symbol).or_default() += BYTES_PER_WALL);
+        for symbol in walls.symbols.chars() {
+            *prices.entry(symbol).or_default() += BYTES_PER_WALL;
+        }
     }
     let price = |symbol| {
         let mark = if matches!(symbol, 'S' | 'G') { BYTES_PER_LEGEND_MARK } else { 0 };

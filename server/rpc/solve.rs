@@ -9,7 +9,7 @@ use crate::proto::solve_batch_response::Result as Reply;
 use crate::proto::{self, Error, SolveBatchResponse, SolveRequest};
 use crate::server::framing::{oversized, put_message};
 use crate::server::kept_maps::Preparing;
-use crate::solver::queries::{Detail, nearest};
+use crate::solver::queries::{Detail, nearest, solve_in};
 
 /// A move of a route as a message, and again encoded.
 const BYTES_PER_ROUTE_MOVE: usize = 42;
@@ -22,15 +22,11 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     worker.about.id = id;
     worker.set_time_limit(time_limit)?;
     let detail = Detail::of(include_route, fewest_turns);
-    let preparing = if keep_map && detail != Detail::Cost {
-        Preparing::Begin
-    } else {
-        Preparing::CountTrips(1)
-    };
+    let begins = keep_map && detail != Detail::Cost;
+    let preparing = if begins { Preparing::Begin } else { Preparing::CountTrips(1) };
     let maze = input::read_maze(input, keep_map, preparing, worker)?;
     Ok(Box::new(move |worker| {
-        let solve = worker.call.state.solve;
-        let outcome = worker.search(|scratch, meter| solve(&maze, detail, scratch, meter))?;
+        let outcome = worker.search(|scratch, meter| solve_in(&maze, detail, scratch, meter))?;
         make_room_for(outcome.route(), worker)?;
         let mut response = proto::solve_response(&outcome, worker.about.format);
         response.map_id.clone_from(&worker.about.map_id);

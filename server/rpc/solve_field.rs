@@ -26,8 +26,8 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
             worker.search(|scratch, meter| solve_field(&query, include_moves, scratch, meter))?;
         let entries = field.area().map_or(0, |area| area.cell_count());
         worker.search(|_, meter| meter.reserve(entries * BYTES_PER_ENTRY))?;
-        worker
-            .reply(&SolveFieldResponse { map_id: worker.about.map_id.clone(), ..field.into() })?;
+        let map_id = worker.about.map_id.clone();
+        worker.reply(&SolveFieldResponse { map_id, ..field.into() })?;
         Ok("FIELD")
     }))
 }

@@ -14,12 +14,7 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     let SolveFleetRequest { maze, agents, improve_for, seed, keep_map, time_limit } =
         decode(message, worker)?;
     worker.set_time_limit(time_limit)?;
-    size::check_length(
-        "agents",
-        agents.len(),
-        worker.call.state.limits.max_agents,
-        "--max-agents",
-    )?;
+    size::within("agents", agents.len(), worker.call.state.limits.max_agents, "--max-agents")?;
     let builder =
         input::read_builder(input::required(maze)?, keep_map, Preparing::CountTrips(0), worker)?;
     let fleet = proto::fleet_from_wire(builder, agents, improve_for)?.seed(seed);
@@ -28,10 +23,8 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
         let routes = outcome.plan().map_or(&[][..], |plan| plan.routes());
         let moves: usize = routes.iter().map(|route| route.moves().len()).sum();
         worker.search(|_, meter| meter.reserve(moves * BYTES_PER_MOVE))?;
-        worker.reply(&SolveFleetResponse {
-            map_id: worker.about.map_id.clone(),
-            ..(&outcome).into()
-        })?;
+        let map_id = worker.about.map_id.clone();
+        worker.reply(&SolveFleetResponse { map_id, ..(&outcome).into() })?;
         Ok("FLEET")
     }))
 }

@@ -20,12 +20,10 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     let limits = &worker.call.state.limits;
     let columns = if targets.is_empty() { sources.len() } else { targets.len() };
     let entries = sources.len().saturating_mul(columns);
-    size::check_length("sources times targets", entries, limits.max_matrix, "--max-matrix")?;
+    size::within("sources times targets", entries, limits.max_matrix, "--max-matrix")?;
     // An entry takes at least a byte.
     if entries > limits.max_message_size {
-        return Err(
-            oversized(&format!("a reply of {entries} entries"), limits.max_message_size).into()
-        );
+        Err(oversized(&format!("a reply of {entries} entries"), limits.max_message_size))?;
     }
     worker.hold(entries * BYTES_PER_ENTRY)?;
     let trips = Preparing::CountTrips((sources.len() * columns.min(TRIPS_PER_SOURCE)) as u64);
@@ -33,10 +31,8 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
     let query = proto::matrix_from_wire(builder, sources, targets)?;
     Ok(Box::new(move |worker| {
         let matrix = worker.search(|scratch, meter| solve_matrix(&query, scratch, meter))?;
-        worker.reply(&SolveMatrixResponse {
-            map_id: worker.about.map_id.clone(),
-            ..(&matrix).into()
-        })?;
+        let map_id = worker.about.map_id.clone();
+        worker.reply(&SolveMatrixResponse { map_id, ..(&matrix).into() })?;
         Ok("MATRIX")
     }))
 }

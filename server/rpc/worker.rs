@@ -1,28 +1,27 @@
 //! One turn in a lane: what an RPC works with, and the limits that the solver's meter reports to.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use prometheus::local::{LocalHistogram, LocalIntCounterVec};
-use prost_types::DescriptorProto;
+use prost_types::{DescriptorProto, Duration as OnWire};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
+use super::census::MESSAGES;
+use crate::SolveError::{self, Cancelled, OutOfTime, SearchTooLarge};
 use crate::proto::{Error, Reason};
-use crate::server::framing::{Compression, PREFIX, SMALL_MESSAGE, oversized, put_message};
+use crate::server::framing::{self, SMALL_MESSAGE, Unpack, oversized, put_message};
 use crate::server::lanes::{Needs, Ticket};
 use crate::server::memory::Charge;
+use crate::server::metrics::{MAZES, SOLVE_SECONDS};
 use crate::server::state::State;
 use crate::solver::search::{Meter, Overseer};
-use crate::{Scratch, SolveError, TextFormat};
+use crate::{Scratch, TextFormat};
 
 /// A turn ends with the reply that passes this.
 pub(crate) const REPLY_BYTES_PER_TURN: usize = 32 << 10;
-/// Replies go to the connection in pieces, so that a stalled caller pins only a few. A turn's small
-/// replies fit in one, because a caller sees no status after half a message.
-const PIECE: usize = REPLY_BYTES_PER_TURN + PREFIX + SMALL_MESSAGE;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rpc {
@@ -36,10 +35,30 @@ pub(crate) struct Call {
     pub state: Arc<State>,
     pub rpc: Rpc,
     pub request_schema: &'static DescriptorProto,
-    pub request_compression: Option<Compression>,
+    pub unpack: Option<Unpack>,
     pub gzip_replies: bool,
     /// Nobody will read the answers.
     pub ended: CancellationToken,
+}
+
+impl Call {
+    /// The call with these `headers`, unless it must be turned away.
+    pub fn admit(state: Arc<State>, rpc: Rpc, headers: &http::HeaderMap) -> Result<Self, Status> {
+        state.check_token(headers)?;
+        let unpack = framing::unpacker(headers)?;
+        if state.draining.is_cancelled() {
+            return Err(shutting_down());
+        } else if state.answers.is_overdrawn() {
+            return Err(answers_are_full().into());
+        }
+        let accepted = headers.get("grpc-accept-encoding").and_then(|value| value.to_str().ok());
+        let takes_gzip = accepted.unwrap_or_default().split(',').any(|name| name.trim() == "gzip");
+        let (gzip_replies, ended) =
+            (state.compress_replies && takes_gzip, CancellationToken::new());
+        let request_schema =
+            &MESSAGES[&format!(".mazeway.v1.{}Request", rpc.name.trim_end_matches("Batch"))];
+        Ok(Self { state, rpc, request_schema, unpack, gzip_replies, ended })
+    }
 }
 
 /// Searches, replies through the worker, and names the outcome for the metrics. It is asked again
@@ -47,18 +66,14 @@ pub(crate) struct Call {
 pub(crate) type Question = Box<dyn Fn(&mut Worker) -> Result<&'static str, Stop> + Send>;
 
 /// Why an attempt at a message gave no answer.
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum Stop {
-    /// It must wait for a lane that has this.
+    #[error("the search must wait for a lane that has what it needs")]
     Restart(Needs),
-    /// It has failed, alone.
-    Failed(Error),
-    EndsCall(Status),
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
+    #[error("this message has failed, alone")]
+    Failed(#[from] Error),
+    #[error("the whole call has failed")]
+    EndsCall(#[from] Status),
 }
 
 /// What reading the present message has shown.
@@ -100,8 +115,8 @@ impl<'a> Worker<'a> {
             is_alone,
             replies: Vec::new(),
             scratch: None,
-            mazes: call.state.metrics.mazes.local(),
-            solve_seconds: call.state.metrics.solve_seconds.local(),
+            mazes: MAZES.local(),
+            solve_seconds: SOLVE_SECONDS.local(),
             about: About::default(),
             began: Instant::now(),
             used: Needs::default(),
@@ -110,13 +125,12 @@ impl<'a> Worker<'a> {
     }
 
     /// Returns the replies, which count against the budget until their bytes are dropped.
-    pub fn end_turn(self) -> VecDeque<Bytes> {
+    pub fn end_turn(self) -> Bytes {
         let state = &self.call.state;
         self.mazes.flush();
         self.solve_seconds.flush();
         self.scratch.into_iter().for_each(|scratch| state.scratch.take_back(scratch));
-        let charged = |piece: &[u8]| state.answers.force(piece.len()).attach(piece.to_vec());
-        self.replies.chunks(PIECE).map(charged).collect()
+        state.answers.force(self.replies.capacity()).attach(self.replies)
     }
 
     pub(super) fn finish_message(&mut self, outcome: &str) {
@@ -126,10 +140,7 @@ impl<'a> Worker<'a> {
         (self.about, self.used) = (About::default(), Needs::default());
     }
 
-    pub(super) fn set_time_limit(
-        &mut self,
-        limit: Option<prost_types::Duration>,
-    ) -> Result<(), Error> {
+    pub(super) fn set_time_limit(&mut self, limit: Option<OnWire>) -> Result<(), Error> {
         let Some(limit) = limit else { return Ok(()) };
         let limit = Duration::try_from(limit).ok().filter(|limit| !limit.is_zero());
         let limit =
@@ -199,7 +210,7 @@ impl<'a> Worker<'a> {
             return Ok(());
         }
         self.restart = Some(needs);
-        Err(SolveError::Cancelled)
+        Err(Cancelled)
     }
 
     fn explain(&mut self, error: SolveError) -> Stop {
@@ -207,16 +218,14 @@ impl<'a> Worker<'a> {
         let too_long = |limit: Duration| format!("the search took more than {limit:?}");
         Stop::Failed(match (error, self.restart.take(), self.about.time_limit) {
             (_, Some(needs), _) => return Stop::Restart(needs),
-            (SolveError::Cancelled, ..) => {
-                return Stop::EndsCall(Status::cancelled("the call has ended"));
-            }
-            (SolveError::SearchTooLarge, ..) => {
+            (Cancelled, ..) => return Status::cancelled("the call has ended").into(),
+            (SearchTooLarge, ..) => {
                 limits.out_of_solve_memory(Reason::SearchTooLarge, "the search")
             }
-            (SolveError::OutOfTime, _, Some(limit)) => {
-                Error::new(Reason::OutOfTime, too_long(limit) + " (time_limit)")
+            (OutOfTime, _, Some(own)) => {
+                Error::new(Reason::OutOfTime, too_long(own) + " (time_limit)")
             }
-            (SolveError::OutOfTime, ..) => Error::past_limit(
+            (OutOfTime, ..) => Error::past_limit(
                 Reason::OutOfTime,
                 too_long(limits.max_solve_time),
                 "--max-solve-time",
@@ -230,10 +239,10 @@ impl Overseer for Worker<'_> {
     fn check_in(&mut self, work: u64) -> Result<(), SolveError> {
         let time_limit = self.about.time_limit.unwrap_or(self.call.state.limits.max_solve_time);
         if self.call.ended.is_cancelled() {
-            return Err(SolveError::Cancelled);
+            return Err(Cancelled);
         }
         if self.began.elapsed() >= time_limit {
-            return Err(SolveError::OutOfTime);
+            return Err(OutOfTime);
         }
         self.used.work += work;
         self.fit(self.used)
@@ -241,13 +250,17 @@ impl Overseer for Worker<'_> {
 
     fn grant(&mut self, bytes: usize) -> Result<(), SolveError> {
         if bytes > self.call.state.limits.solve_memory() {
-            return Err(SolveError::SearchTooLarge);
+            return Err(SearchTooLarge);
         }
         self.used.memory = self.used.memory.max(bytes);
         self.fit(self.used)
     }
 }
 
-pub(crate) fn answers_are_full() -> Error {
+pub(crate) fn shutting_down() -> Status {
+    Error::new(Reason::Busy, "the server is shutting down").into()
+}
+
+fn answers_are_full() -> Error {
     Error::past_limit(Reason::Busy, "the memory for unsent answers is full", "--max-memory")
 }

@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
-use prometheus::{IntCounter, IntGaugeVec, Opts, Registry, TextEncoder};
-use tokio::net::TcpListener;
+use prometheus::{IntCounter, IntGaugeVec, Registry, TextEncoder, opts};
 
+use crate::server::metrics::{CALLS, MAZES, SOLVE_SECONDS};
 use crate::server::state::State;
 
 fn render(state: &State) -> prometheus::Result<String> {
     let registry = Registry::new_custom(Some("mazeway".to_owned()), None)?;
+    // So that the usual outcomes have samples from the start.
+    let _ = ["SOLVED", "NO_ROUTE"].map(|outcome| MAZES.with_label_values(&[outcome]));
+    registry.register(Box::new(CALLS.clone()))?;
+    registry.register(Box::new(MAZES.clone()))?;
+    registry.register(Box::new(SOLVE_SECONDS.clone()))?;
     let gauges = |name: &str, help: &str, labels: &[&str]| {
-        let gauges = IntGaugeVec::new(Opts::new(name, help), labels)?;
+        let gauges = IntGaugeVec::new(opts!(name, help), labels)?;
         registry.register(Box::new(gauges.clone()))?;
-        prometheus::Result::Ok(move |labels: &[&str], value: usize| {
-            gauges.with_label_values(labels).set(value as i64)
-        })
+        let set = move |labels: &[&str], value| gauges.with_label_values(labels).set(value as i64);
+        prometheus::Result::Ok(set)
     };
-    state.metrics.register(&registry)?;
-
     let calls = state.limits.max_calls - state.calls.available_permits();
     let connections = state.limits.max_connections - state.connections.available_permits();
     let own = [
@@ -52,13 +54,10 @@ fn render(state: &State) -> prometheus::Result<String> {
     TextEncoder.encode_to_string(&registry.gather())
 }
 
-pub(crate) async fn serve(listener: TcpListener, state: Arc<State>) {
+pub(crate) fn routes(state: Arc<State>) -> axum::Router {
     let page = move || {
         let page = render(&state).expect("the metrics' names are valid and distinct");
         std::future::ready(([("content-type", prometheus::TEXT_FORMAT)], page))
     };
-    let routes = axum::Router::new().route("/metrics", axum::routing::get(page));
-    if let Err(error) = axum::serve(listener, routes).await {
-        tracing::error!(%error, "the metrics endpoint stopped");
-    }
+    axum::Router::new().route("/metrics", axum::routing::get(page))
 }

@@ -1,6 +1,5 @@
 //! tonic's server, the connections that it is given, and the services that it routes to.
 
-pub(super) mod address;
 mod connection;
 pub(super) mod listener;
 pub(super) mod metrics_page;
