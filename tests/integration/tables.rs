@@ -53,6 +53,15 @@ fn a_table_is_the_same_however_it_was_saved() {
         ",0,1,2\n0,2,0.5,3\n1,1.25,,40\n",
         ",a,b,c\nnorth,2,0.5,3\nsouth,1.25,,40\n",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",2,0.5,3\n\"2\",1.25,NA,40\n",
+        "\"V1\",\"V2\",\"V3\"\n2,0.5,3\n1.25,NA,40\n",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 2 0.5 3\n\"2\" 1.25 NA 40\n",
+        "\"1\",2,0.5,3\n\"2\",1.25,NA,40\n",
+        "y,0,1,2\n0,2,0.5,3\n1,1.25,,40\n",
+        "      0    1   2\n0  2.00  0.5   3\n1  1.25  NaN  40\n",
+        "# a,b,c\n2,0.5,3\n1.25,nan,40\n",
+        ",My costs,\r\n2,0.5,3\r\n1.25,,40\r\n",
+        "2 0,5 3\n1,25 -1 40\n",
+        "2;0,5;3\n1,25;#NV;40\n",
         "```\n| 2 | 0.5 | 3 |\n|---|---|---|\n| 1.25 | | 40 |\n```\n",
         "[[2, 0.5, 3], [1.25, null, 40]]",
         "grid = [\n  [2, 0.5, 3],\n  [1.25, NaN, 40],\n]\n",
@@ -78,6 +87,7 @@ fn zeros_and_ones_need_a_flag() {
         "010\n001\n",
         "2 3\n010\n001\n",
         "0,1,0\n0,0,1",
+        "FALSCH;WAHR;FALSCH\nFALSCH;FALSCH;WAHR",
         "[[false,true,false],[false,false,true]]",
     ];
     for content in texts.map(str::as_bytes).into_iter().chain([&bits[..]]) {
@@ -93,7 +103,7 @@ fn zeros_and_ones_need_a_flag() {
 
 #[test]
 fn what_could_be_read_in_two_ways_names_its_cause() {
-    let doubts: [(&str, &[&str]); 19] = [
+    let doubts: [(&str, &[&str]); 29] = [
         ("5,2,3\n4,5\n6,7,8\n", &["line 2", "expected 3", "found 2"]),
         ("5,2,3,\n4,5,\n6,7,8,\n", &["line 2", "found 3"]),
         ("5,2,3\n4,5,6,7\n6,7,8\n", &["line 2", "found 4"]),
@@ -110,6 +120,16 @@ fn what_could_be_read_in_two_ways_names_its_cause() {
         (",10,20,30\n5,2,2,3\n6,5,1,6\n7,1,1,1\n", &["labels or costs"]),
         ("1,234\t5\n4\t6\n", &["\"1,234\"", "thousands"]),
         ("1.234;0,5\n4;6\n", &["\"1.234\"", "thousands"]),
+        ("1;1.234\n1.501;1\n", &["\"1.234\"", "thousands"]),
+        ("1\t1.200\n1.500\t1\n", &["\"1.200\"", "thousands"]),
+        ("1\t1\u{a0}200\n1\u{a0}500\t1\n", &["\"1 200\"", "thousands"]),
+        ("1,\"1,200.5\"\n4,6\n", &["\"1,200.5\"", "thousands"]),
+        ("0,1,9\n1,4,5\n2,1,1\n", &["index", "--costs"]),
+        ("V1 V2\n1 1 9\n2 4 5\n3 1 1\n", &["index", "--costs"]),
+        (",north,south\n3,1,9\n1,4,5\n2,1,1\n", &["labels or costs"]),
+        (",Title\n1,9\n4,5\n", &["labels or costs"]),
+        ("5,2\n4,5\n#DIV/0!,#DIV/0!\n", &["line 3", "#DIV/0!"]),
+        ("5,2,7\n4,X,1\n3,1,1\n", &["\"X\"", "-1"]),
         ("5 2 3\n4 5 6\n\n5 2 3\n4 5 6\n", &["line 4", "second table"]),
         ("123\n456\n", &["a cell for each digit", "--wall"]),
         ("[[5, 2], [4]]", &["expected 2", "found 1"]),
@@ -121,6 +141,24 @@ fn what_could_be_read_in_two_ways_names_its_cause() {
         Folder::with("grid.csv", ",,\n,5,2\n,4,9\n").walls("grid.csv --costs"),
         "### #.. #.."
     );
+    for (text, cause) in
+        [("1,2,3,4\n0,0,1,0\n1,0,1,0\n", "header"), ("1,1,1\n,1,\n,,\n", "last row")]
+    {
+        Folder::with("grid.csv", text).assert_refuses("convert grid.csv --wall 1", &[cause]);
+    }
+}
+
+#[test]
+fn walls_at_the_edge_are_no_labels_and_no_title() {
+    for (text, walls) in [
+        (";1,5;2,5\r\n3;1;4\r\n2;2,5;1\r\n", "#.. ... ..."),
+        (",\"1,5\",\"2,5\"\n3,1,4\n2,\"2,5\",1\n", "#.. ... ..."),
+        (",1,2,\n1,5,5,5\n2,5,5,5\n", "#..# .... ...."),
+        ("#NV;#NV\n1;9\n#NV;#NV\n", "## .. ##"),
+    ] {
+        assert_eq!(Folder::with("grid.csv", text).walls("grid.csv"), walls, "{text:?}");
+    }
+    assert_eq!(Folder::with("grid.csv", "0,1\n0,0\n").walls("grid.csv --wall 1"), ".# ..");
 }
 
 #[test]
@@ -179,6 +217,9 @@ fn a_raster_pays_the_mean_of_two_cells_times_the_distance() {
             &["--from 99,-1", "100,-20 and 130,0"],
         );
     }
+    let singles =
+        RASTER.replacen("999", "3.4028234663852886e+38", 1).replace("999", "3.4028235e+38");
+    assert_eq!(Folder::with("slope", singles).walls("slope"), ".#. ...");
     for (from, to, cause) in [
         (" 4\n", "\n", "expected 6 numbers"),
         ("cellsize 10", "dx 10\ndy 12", "squares"),

@@ -31,9 +31,11 @@ pub fn number(text: &str) -> Option<f64> {
     text.parse().ok().or_else(|| {
         let is_any = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
         match () {
-            () if is_any(&["", "na", "n/a", "#n/a", "<na>", "null", "none"]) => Some(f64::NAN),
-            () if is_any(&["true"]) => Some(1.0),
-            () if is_any(&["false"]) => Some(0.0),
+            () if is_any(&["", "na", "n/a", "#n/a", "#nv", "#n/d", "<na>", "null", "none"]) => {
+                Some(f64::NAN)
+            }
+            () if is_any(&["true", "wahr", "vrai"]) => Some(1.0),
+            () if is_any(&["false", "falsch", "faux"]) => Some(0.0),
             () => None,
         }
     })
@@ -44,9 +46,12 @@ pub fn number_with_comma(text: &str) -> Option<f64> {
     text.contains(',').then(|| text.replacen(',', ".", 1).parse().ok())?
 }
 
-/// An array of singles holds a value only to their precision.
+/// An array of singles holds a value only to their precision, and tools print the largest in several ways.
 pub fn is_same(found: f64, wanted: f64) -> bool {
-    found == wanted || found == f64::from(wanted as f32) || (found.is_nan() && wanted.is_nan())
+    found == wanted
+        || found == f64::from(wanted as f32)
+        || (wanted > 1e38 && found as f32 == wanted as f32)
+        || (found.is_nan() && wanted.is_nan())
 }
 
 /// `numbers` go row by row.

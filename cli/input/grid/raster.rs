@@ -60,10 +60,11 @@ impl Header {
     }
 
     fn get(&self, key: &str) -> Result<f64> {
-        self.0
-            .get(key)
-            .copied()
-            .ok_or_else(|| unreadable(format_args!("the raster's header has no {key}")))
+        self.0.get(key).copied().ok_or_else(|| {
+            unreadable(format_args!(
+                "the raster's header has no {key} with a space and a number after it"
+            ))
+        })
     }
 
     fn size(&self, source: Source) -> Result<(usize, usize)> {

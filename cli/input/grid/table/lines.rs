@@ -59,13 +59,27 @@ pub fn is_word(word: &str) -> bool {
 
 /// Whether it is all numbers, or most of it is and at least two.
 pub fn could_be_row(line: &str) -> bool {
+    // A spreadsheet's error, such as `#DIV/0!`, stands for a number.
+    let is_value =
+        |word: &&str| number(word).is_some() || word.starts_with('#') && word.ends_with(['!', '?']);
     let words = words(line).take(SAMPLE);
-    let (all, numbers) = (words.clone().count(), words.filter_map(number).count());
+    let (all, numbers) = (words.clone().count(), words.filter(is_value).count());
     (numbers == all && all > 0) || (numbers > 1 && 2 * numbers > all)
 }
 
 pub fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether its thousands are set apart, as in `1 200` or `1,200.5`.
+pub fn has_thousands(cell: &str) -> bool {
+    [' ', ',', '.', '\''].into_iter().any(|mark| {
+        let whole = cell.split(|other| matches!(other, ',' | '.') && other != mark).next();
+        whole.and_then(|whole| whole.split_once(mark)).is_some_and(|(first, rest)| {
+            let is_group = |group: &str| group.len() == 3 && is_digits(group);
+            matches!(first.parse(), Ok(1..=999)) && rest.split(mark).all(is_group)
+        })
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,6 +95,11 @@ impl Spelling {
     pub fn of(rows: &[&str]) -> Self {
         let any = |holds: &dyn Fn(&str) -> bool| rows.iter().any(|row| holds(row));
         let has_inside = |part: &str| any(&|row| row.trim_matches(is_separator).contains(part));
+        let has_spaces_within = |row: &str, delimiter| {
+            row.split(delimiter)
+                .map(unquoted)
+                .any(|cell| cell.contains(' ') && !has_thousands(cell))
+        };
         let is_tabbed = any(&|row| row.contains('\t'))
             && (has_inside("\t") || !has_inside(",") && !has_inside(" "))
             && !has_inside(",\t");
@@ -88,11 +107,11 @@ impl Spelling {
             () if has_inside(";") || any(&|row| row.starts_with(';')) => Self::Delimited(';'),
             () if any(&|row| row.contains('|')) => Self::Delimited('|'),
             () if is_tabbed => {
-                let is_mixed = |row: &str| {
-                    row.contains('\t') && row.split('\t').any(|cell| cell.trim().contains(' '))
-                };
+                let is_mixed = |row: &str| row.contains('\t') && has_spaces_within(row, '\t');
                 if any(&is_mixed) { Self::Spaced } else { Self::Delimited('\t') }
             }
+            // As in `1,5 0,25`.
+            () if !has_inside(", ") && !any(&|row| !has_spaces_within(row, ',')) => Self::Spaced,
             () if any(&|row| row.contains(',')) => Self::Delimited(','),
             () => Self::Spaced,
         }

@@ -2,12 +2,14 @@
 //!
 //! No line that could be data is passed over.
 
+mod edges;
 mod labels;
 mod lines;
 mod nested;
 mod rows;
 mod sniff;
 
+use self::edges::Lines;
 pub use self::lines::could_be_row;
 use self::lines::{Line, SAMPLE, Spelling, is_digits, is_word, words};
 pub use self::sniff::{
@@ -53,38 +55,14 @@ fn read_lines(lines: &[Line], source: Source) -> Result<Table> {
         Some(table) => (table, rows[1]),
         None => (rows::read(rows, spelling, source)?, rows[0]),
     };
-    let is_commas = matches!(spelling, Spelling::Delimited(delimiter) if delimiter != '|');
-    if table.is_labelled || !(is_commas || table.columns == 1) {
-        return Ok(table);
+    if !table.is_labelled {
+        let is_first = first.number == rows[0].number;
+        let above = if is_first && first.touches { above } else { &[] };
+        let below = lines.iter().find(|line| line.number > rows[rows.len() - 1].number);
+        let rows = &rows[usize::from(!is_first)..];
+        edges::settle(&mut table, Lines { above, rows, below, spelling }, source)?;
     }
-    // Under a title, an empty row is only a blank line that a spreadsheet has saved.
-    let is_margin = first.touches
-        && first.number == rows[0].number
-        && above.iter().all(|line| words(line.text).next().is_none());
-    let margin = if is_margin { above.len() } else { 0 };
-    if source.flags.costs {
-        source.limit.check_grid(table.size()[0] as u64 + margin as u64, table.columns as u64)?;
-        table.numbers.splice(..0, std::iter::repeat_n(f64::NAN, margin * table.columns));
-        return Ok(table);
-    }
-
-    let way_out = if source.flags.walls.is_empty() { ", or give --costs to keep it" } else { "" };
-    let (top, rest) = table.numbers.split_at(table.columns.min(table.numbers.len()));
-    // A table that counts on to its end, or is a level with such a tile, has no header.
-    let last = (table.columns - 1) as f64;
-    let is_used =
-        labels::is_bare_header(&table.numbers) || (way_out.is_empty() && rest.contains(&last));
-    let doubt = match () {
-        () if labels::is_bare_header(top) && !is_used => {
-            "this row counts from 0, so it could be a header"
-        }
-        () if rows.iter().all(|row| spelling.begins_empty(row.text)) => {
-            "the first column is empty, so it could be a margin or a wall"
-        }
-        () if margin > 0 => "the row above this one is empty, so it could be a margin or a wall",
-        () => return Ok(table),
-    };
-    Err(fault(first, format_args!("{doubt}; remove it{way_out}")))
+    Ok(table)
 }
 
 fn spelling(lines: &[Line], source: Source) -> Result<Spelling> {
@@ -138,7 +116,15 @@ fn find_rows<'a, 'b>(
     };
     let words = |at: usize| words(lines[at].text);
     let begins = |&at: &usize| match words(at).next() {
-        Some(_) if is_like_next(at) && labels::has_corner(&spelling.cells(lines[at])) => true,
+        Some(_)
+            if is_like_next(at)
+                && labels::has_corner(
+                    &spelling.cells(lines[at]),
+                    &spelling.cells(lines[at + 1]),
+                ) =>
+        {
+            true
+        }
         Some(word) if is_word(word) => could_be_row(lines[at].text) && is_like_next(at),
         Some(_) => could_be_row(lines[at].text),
         None => false,
@@ -157,7 +143,16 @@ fn find_rows<'a, 'b>(
 
     let is_empty = |at: usize| words(at).next().is_none();
     let has_word = |at: usize| words(at).any(is_word);
-    while first > 0 && is_like_next(first - 1) && !has_word(first - 1) && !is_empty(first - 1) {
+    // R calls columns V1, V2 and so on, and NumPy puts `# ` before a header.
+    let is_header = |at: usize| {
+        let is_numbered = |word: &str| {
+            word.strip_prefix(['V', 'X']).is_some_and(|rest| rest.parse::<u32>().is_ok())
+        };
+        let is_comment =
+            lines[at].text.starts_with("# ") && lines[at].text.contains(char::is_alphabetic);
+        has_word(at) || is_comment || words(at).all(is_numbered)
+    };
+    while first > 0 && is_like_next(first - 1) && !is_header(first - 1) && !is_empty(first - 1) {
         first -= 1;
     }
     while is_like_next(last)

@@ -2,8 +2,9 @@
 
 use super::super::numbers::{number, number_with_comma};
 use super::super::{Result, Source};
-use super::lines::{Line, Spelling, filled};
-use super::{Table, fault, labels};
+use super::labels::{self, Labels};
+use super::lines::{Line, Spelling, filled, has_thousands, is_digits};
+use super::{Table, fault};
 use crate::output::quoted;
 
 /// How many cells a row has: up to the last that is not empty, and in all.
@@ -39,7 +40,10 @@ impl<'a> Commas<'a> {
 
     /// Where a table has both commas and points, either could part the thousands.
     fn check(self, rows: &[Line<'a>], spelling: Spelling) -> Result<()> {
-        if self.doubtful.is_none() && !self.is_any_decimal {
+        if self.doubtful.is_none()
+            && !self.is_any_decimal
+            && !may_have_points_in_thousands(rows, spelling)
+        {
             return Ok(());
         }
         let with_points = || rows.iter().filter(|row| row.text.contains('.'));
@@ -66,6 +70,19 @@ impl<'a> Commas<'a> {
     }
 }
 
+/// A German spreadsheet writes `1.200` beside `5`, between semicolons or tabs. As a fraction, that
+/// would have lost its zeros or lent some to the other.
+fn may_have_points_in_thousands(rows: &[Line], spelling: Spelling) -> bool {
+    let cells = |part| {
+        rows.iter().filter(move |row| row.text.contains(part)).flat_map(|&row| spelling.cells(row))
+    };
+    let with_points = || cells(".").filter(|cell| cell.contains('.'));
+    let Spelling::Delimited(delimiter @ (';' | '\t')) = spelling else { return false };
+    with_points().all(|cell| could_be_thousands(cell, '.'))
+        && with_points().any(|cell| delimiter == ';' || cell.ends_with('0'))
+        && cells("").any(|cell| !cell.is_empty() && is_digits(cell))
+}
+
 /// A stray blank line is harmless, unless the blocks that it leaves are alike, as stacked tables are.
 fn refuse_second_table(rows: &[Line]) -> Result<()> {
     let blocks: Vec<&[Line]> = rows.chunk_by(|_, below| below.touches).collect();
@@ -81,9 +98,11 @@ fn refuse_second_table(rows: &[Line]) -> Result<()> {
 }
 
 pub fn read(rows: &[Line], spelling: Spelling, source: Source) -> Result<Table> {
-    let labels = usize::from(labels::are_labelled(rows, spelling)?);
-    let mut columns = labels * (filled(&spelling.cells(rows[0])).len().max(1) - 1);
-    let rows = &rows[labels..];
+    let (rows, labels, mut columns) = match labels::find(rows, spelling)? {
+        Labels::None => (rows, 0, 0),
+        Labels::Index => (rows, 1, 0),
+        Labels::Both(columns) => (&rows[1..], 1, columns),
+    };
     refuse_second_table(rows)?;
 
     let (mut numbers, mut widths, mut cells) = (Vec::new(), Vec::new(), Vec::new());
@@ -125,7 +144,12 @@ pub fn read(rows: &[Line], spelling: Spelling, source: Source) -> Result<Table> 
 fn no_number(row: Line, index: usize, cell: &str, rows: &[Line]) -> mazeway::proto::Error {
     let is_at_edge =
         [rows.first(), rows.last()].into_iter().flatten().any(|edge| edge.number == row.number);
-    let way_out = if is_at_edge { "; if this line is a title or a note, remove it" } else { "" };
+    let way_out = match () {
+        () if has_thousands(cell) => "; write it with no thousands separator",
+        () if matches!(cell, "#" | "X" | "x" | "-") => "; write a wall as -1",
+        () if is_at_edge => "; if this line is a title or a note, remove it",
+        () => "",
+    };
     fault(
         row,
         format_args!("expected a number in cell {}, found {}{way_out}", index + 1, quoted(cell)),
