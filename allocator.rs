@@ -40,13 +40,13 @@ unsafe impl GlobalAlloc for HugePages {
     }
 }
 
-/// Makes a server give free memory back. It must be called before any other thread has started.
+/// Gives each large block a mapping of its own, which can grow without a copy and is given back when
+/// it is freed. It must be called before any other thread has started.
 ///
 /// Left alone, glibc raises both thresholds to fit the largest maze so far, and then every thread's
 /// arena keeps that much. Under the load benchmark that is twenty times the memory in use. Five
-/// lanes make for many threads, so the arenas are limited too. And dropped maps leave holes between
-/// those that are kept, which only a trim gives back.
-pub(crate) fn return_free_memory() {
+/// lanes make for many threads, so the arenas are limited too.
+pub fn map_large_blocks() {
     let cores = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
     // SAFETY: `mallopt` takes no pointer and refuses a bad value. It may race with another thread's
     // allocation, but no other thread has started.
@@ -55,6 +55,11 @@ pub(crate) fn return_free_memory() {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
         libc::mallopt(libc::M_ARENA_MAX, 2 * cores.min(1024) as libc::c_int);
     }
+}
+
+/// A server's dropped maps leave holes between those that are kept, which only a trim gives back.
+pub(crate) fn tune_for_a_server() {
+    map_large_blocks();
     std::thread::spawn(|| {
         loop {
             std::thread::sleep(Duration::from_secs(1));

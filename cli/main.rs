@@ -45,6 +45,8 @@ struct Program {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    mazeway::allocator::map_large_blocks();
     let program = Program::parse();
     let mut screen = Screen::new(program.quiet);
     let result = tokio::runtime::Runtime::new()

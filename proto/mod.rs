@@ -4,6 +4,7 @@
 //! from `Default`, and then set the fields that you need.
 
 mod error;
+mod field;
 mod fleet;
 mod from_wire;
 mod matrix;
@@ -21,6 +22,8 @@ mod generated {
 }
 
 pub use error::Reason;
+#[cfg(feature = "server")]
+pub(crate) use field::PackedField;
 #[cfg(feature = "server")]
 pub(crate) use fleet::fleet_from_wire;
 #[cfg(feature = "server")]

@@ -1,7 +1,7 @@
 //! From the model to messages.
 
 use super::{self as wire, check_route_request, solve_request};
-use crate::solver::{Area, Cell, Field, Maze, Move, Nearest, Route, RouteCheck, Verdict};
+use crate::solver::{Area, Cell, Maze, Move, Nearest, Route, RouteCheck, Verdict};
 
 impl From<Move> for wire::Move {
     fn from(step: Move) -> Self {
@@ -41,24 +41,6 @@ impl From<&Nearest> for wire::Nearest {
             cell: Some(nearest.cell().into()),
             cost: nearest.cost(),
             route: nearest.route().map(Into::into),
-        }
-    }
-}
-
-impl From<&Field> for wire::SolveFieldResponse {
-    fn from(field: &Field) -> Self {
-        field.clone().into()
-    }
-}
-
-impl From<Field> for wire::SolveFieldResponse {
-    fn from(field: Field) -> Self {
-        let step = |step: &Option<Move>| step.map_or(wire::Move::Unspecified, Into::into).into();
-        Self {
-            area: field.area().map(Into::into),
-            moves: field.moves().iter().map(step).collect(),
-            costs: field.into_signed_costs(),
-            ..Self::default()
         }
     }
 }

@@ -28,7 +28,7 @@ const SERVICES: [&str; 2] = ["", "mazeway.v1.SolverService"];
 /// The status is 0 after a drain, 2 for bad usage, and 1 if the server could not start.
 pub fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    crate::allocator::return_free_memory();
+    crate::allocator::tune_for_a_server();
     let config = Config::read();
     start_logs(config.log_format);
     let result = run(config).inspect_err(|error| tracing::error!("{error}"));

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use console::style;
 use mazeway::Move;
 use mazeway::proto::{self, FieldDirection, SolveFieldResponse};
-use npyz::{WriteOptions, WriterBuilder};
 use serde::Serialize;
 
 use super::Screen;
@@ -65,26 +64,29 @@ fn grid(
 
 /// The whole grid, so that a cell keeps its row and column. One with no entry is infinite.
 pub fn npy(
-    out: impl Write,
+    mut out: impl Write,
     (rows, columns): (usize, usize),
     field: &SolveFieldResponse,
     unit: Unit,
 ) -> io::Result<()> {
-    let shape = [rows as u64, columns as u64];
-    let mut array =
-        WriteOptions::<f64>::new().default_dtype().shape(&shape).writer(out).begin_nd()?;
+    // By hand, since npyz writes a number at a time. The numbers begin at byte 128.
+    let header =
+        format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {columns})}}");
+    out.write_all(&[b"\x93NUMPY\x01\0\x76\0", format!("{header:117}\n").as_bytes()].concat())?;
     let area = field.area.unwrap_or_default();
     let mut entries = field.costs.chunks(area.columns.max(1) as usize);
-    let value = |&cost: &i64| if cost < 0 { f64::INFINITY } else { unit.value(cost as u64) };
-    let none = |count| std::iter::repeat_n(f64::INFINITY, count);
+    let mut values = vec![[0; 8]; columns];
     for row in 0..rows {
+        values.fill(f64::INFINITY.to_le_bytes());
         let costs = if row < area.top as usize { None } else { entries.next() };
-        let (left, costs) = costs.map_or((0, &[][..]), |costs| (area.left as usize, costs));
-        array.extend(none(left))?;
-        array.extend(costs.iter().map(value))?;
-        array.extend(none(columns.saturating_sub(left + costs.len())))?;
+        for (value, &cost) in
+            values.iter_mut().skip(area.left as usize).zip(costs.unwrap_or_default())
+        {
+            *value = if cost < 0 { f64::INFINITY } else { unit.value(cost as u64) }.to_le_bytes();
+        }
+        out.write_all(values.as_flattened())?;
     }
-    array.finish()
+    Ok(())
 }
 
 /// Every field is always there; what does not apply is null.

@@ -4,7 +4,7 @@ use super::input;
 use super::request::decode;
 use super::worker::{Question, Stop, Worker};
 use crate::FieldDirection;
-use crate::proto::{self, Error, Reason, SolveFieldRequest, SolveFieldResponse};
+use crate::proto::{self, Error, PackedField, Reason, SolveFieldRequest};
 use crate::server::kept_maps::Preparing;
 use crate::solver::queries::solve_field;
 
@@ -26,8 +26,7 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
             worker.search(|scratch, meter| solve_field(&query, include_moves, scratch, meter))?;
         let entries = field.area().map_or(0, |area| area.cell_count());
         worker.search(|_, meter| meter.reserve(entries * BYTES_PER_ENTRY))?;
-        let map_id = worker.about.map_id.clone();
-        worker.reply(&SolveFieldResponse { map_id, ..field.into() })?;
+        worker.reply(&PackedField::new(field, worker.about.map_id.clone()))?;
         Ok("FIELD")
     }))
 }

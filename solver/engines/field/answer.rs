@@ -42,15 +42,6 @@ impl Field {
         &self.moves
     }
 
-    /// The entries in their own memory, with -1 for none.
-    #[cfg(feature = "_proto")]
-    pub(crate) fn into_signed_costs(self) -> Vec<i64> {
-        self.costs
-            .into_iter()
-            .map(|cost| if cost == UNREACHED { -1 } else { cost as i64 })
-            .collect()
-    }
-
     #[inline]
     fn index(&self, cell: Cell) -> Option<usize> {
         self.area.filter(|area| area.contains(cell)).map(|area| area.index(cell))
