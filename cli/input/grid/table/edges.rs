@@ -55,7 +55,7 @@ pub fn settle(table: &mut Table, lines: Lines, source: Source) -> Result<()> {
     let doubt = match () {
         () if is_saved && is_header => "this row counts up, so it could be a header",
         () if is_index => "the first column counts up, so it could be an index",
-        () if is_saved && rows.iter().all(|row| spelling.begins_empty(row.text)) => {
+        () if is_commas && rows.iter().all(|row| spelling.begins_empty(row.text)) => {
             "the first column is empty, so it could be a margin or cells"
         }
         () if margin > 0 => "the row above this one is empty, so it could be a margin or cells",
