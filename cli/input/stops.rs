@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mazeway::{Cell, proto};
 
-use super::grid::Point;
+use super::grid::{Point, plain};
 use super::{Frame, Reading, read_text};
 use crate::exit::CommandError;
 use crate::output::quoted;
@@ -90,7 +90,7 @@ impl Layout {
         let [first, second] = place.map(|index| {
             let field = fields.get(index).copied().unwrap_or_default();
             let is_fit = |number: &f64| self.is_point || (*number >= 0.0 && number.fract() == 0.0);
-            let number = field
+            let number = plain(field)
                 .replace(',', if self.is_point { "." } else { "," })
                 .parse()
                 .ok()

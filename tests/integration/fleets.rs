@@ -156,7 +156,7 @@ fn trips_are_read_as_people_save_them() {
         "\u{feff}Start Row;Start Col;Goal Row;Goal Col\r\n0;1;1;2\r\n",
         "robot,to_x,to_y,from_x,from_y\nR7,2,1,1,0\n",
         "row1\tcol1\trow2\tcol2\n0\t1\t1\t2",
-        "(0, 1), (1, 2)\n",
+        "(0, 1), (1, ２)\n",
     ] {
         let ran = plan(trips, &["--agents", "1"]);
         assert_eq!(ran.stdout, "0:(1,0),\n1:(2,0),\n2:(2,1),\n", "{trips:?}: {ran:?}");

@@ -22,6 +22,7 @@ use mazeway::proto;
 
 pub use self::frame::{Frame, Point};
 pub use self::kind::{Kind, refuse_foreign_bytes, refuse_foreign_text};
+pub use self::numbers::plain;
 use super::entry::unreadable;
 use super::flags::{GridFlags, MOVE_FLAGS, POINT_FLAGS};
 use super::limit::SizeLimit;
