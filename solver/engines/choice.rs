@@ -11,10 +11,10 @@ use super::{
 };
 use crate::solver::model::{Features, Maze};
 use crate::solver::prepare::Prepared;
-use crate::solver::search::{Meter, Scratch, SolveError};
+use crate::solver::search::{Meter, Result, Scratch};
 
 type Suits = fn(&Maze) -> bool;
-type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision, SolveError>;
+type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision>;
 
 /// The first that handles a maze's rules, suits it and does not decline, answers it.
 #[rustfmt::skip]
@@ -41,7 +41,7 @@ pub(crate) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let features = maze.features();
     for (handles, suits, search) in &ENGINES {
         if features.are_within(*handles)
@@ -59,7 +59,7 @@ pub(super) fn has_no_goal_in_reach(maze: &Maze) -> bool {
     Prepared::for_maze(maze).is_some_and(|prepared| prepared.goals_in_reach(maze).next().is_none())
 }
 
-fn no_route(_: &Maze, _: bool, _: &mut Scratch, _: &mut Meter) -> Result<Decision, SolveError> {
+fn no_route(_: &Maze, _: bool, _: &mut Scratch, _: &mut Meter) -> Result<Decision> {
     Ok(Decision::Answered(None))
 }
 
@@ -68,7 +68,7 @@ fn on_smaller_map(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let maze = body::without_body(maze, meter)?;
     let has_goal = maze.goals().iter().any(|&goal| maze.cost(goal).is_some());
     Ok(Decision::Answered(if has_goal { search(&maze, with_route, scratch, meter)? } else { None }))

@@ -1,7 +1,7 @@
 //! What an engine makes of a maze.
 
 use crate::solver::model::Move;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// The least cost, and its moves if they were asked for.
 #[derive(Debug, PartialEq, Eq)]
@@ -18,12 +18,7 @@ impl Found {
         Self { cost, moves, actions: Vec::new() }
     }
 
-    pub fn push(
-        &mut self,
-        action: u32,
-        direction: Move,
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    pub fn push(&mut self, action: u32, direction: Move, meter: &mut Meter) -> Result<()> {
         meter.make_room(&mut self.moves, 1)?;
         meter.make_room(&mut self.actions, 1)?;
         self.moves.push(direction);

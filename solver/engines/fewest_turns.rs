@@ -11,7 +11,7 @@ use super::general::GeneralSearch;
 use super::walker::{RelaxedCostLeft, body};
 use super::{choice, grid_a_star, jump_points};
 use crate::solver::model::{DIRECTIONS, Features, Maze, Move};
-use crate::solver::search::{CellGraph, Ends, Labels, Meter, Scratch, SolveError};
+use crate::solver::search::{CellGraph, Ends, Labels, Meter, Result, Scratch, SolveError};
 
 const STRAIGHT_LINES: Features =
     Features::STILL.without(Features::of(&[Features::MOVE_CYCLE, Features::PORTALS]));
@@ -26,7 +26,7 @@ pub(crate) fn straightest(
     maze: &Maze,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let (map, features) = (maze.map(), maze.features());
     meter.scoped(|meter| {
         if features.are_within(body::HANDLES) && body::is_alone(maze) {
@@ -78,7 +78,7 @@ pub(super) fn by_general_search(
     any: &Found,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     // No best route has as many turns as this, so turns never outweigh a cost.
     let scale = turns(&any.moves) + 1;
     let (ends, cost_left) =
@@ -104,7 +104,7 @@ fn follow_lines(
     price_of: impl Fn(u32, u8) -> u32,
     labels: &Labels<&mut [u64]>,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let (map, open) = (maze.map(), maze.map().open_moves());
     let (start, offsets) = (map.index(maze.start()) as u32, map.grid().offsets());
     let goals = maze.goals().iter().map(|&goal| map.index(goal) as u32);

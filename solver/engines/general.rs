@@ -7,7 +7,7 @@ use super::decision::Found;
 use crate::solver::model::{Maze, Move, STRIP, State, Timeline};
 use crate::solver::search::{
     BestFirst, BucketQueue, Ends, Heap, Heuristic, LabelStore, Labels, Meter, ModeNumbers, Next,
-    Queue, Settled, SolveError, StateNumbers,
+    Queue, Result, Settled, SolveError, StateNumbers,
 };
 
 const WORK_PER_STATE: usize = 6;
@@ -88,7 +88,7 @@ pub(super) fn search(
     with_route: bool,
     heuristic: &mut impl Heuristic,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     meter.scoped(|meter| {
         let ends = Ends::of(maze, meter)?;
         let mut search = GeneralSearch::for_route(&ends, with_route, heuristic, meter)?;
@@ -102,7 +102,7 @@ impl<'a> GeneralSearch<'a> {
         with_route: bool,
         heuristic: &mut impl Heuristic,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let (maze, earliest) = (ends.maze(), ends.earliest());
         let must_wait = earliest > Some(maze.start_tick().into());
         let is_level = must_wait || least_price(maze) == 0;
@@ -116,7 +116,7 @@ impl<'a> GeneralSearch<'a> {
         maze: &'a Maze,
         heuristic: &mut impl Heuristic,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         Self::new(
             maze,
             false,
@@ -132,7 +132,7 @@ impl<'a> GeneralSearch<'a> {
         (open, left): (OpenStates, Option<u64>),
         earliest: u64,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let (timeline, numbers) = (Timeline::of(maze), StateNumbers::default());
         let mut modes = maze.walker_rules().map(ModeNumbers::new);
         if let Some((modes, walker)) = modes.as_mut().zip(maze.walker_rules()) {
@@ -165,7 +165,7 @@ impl<'a> GeneralSearch<'a> {
         heuristic: &mut impl Heuristic,
         until: u64,
         meter: &mut Meter,
-    ) -> Result<Option<Option<Found>>, SolveError> {
+    ) -> Result<Option<Option<Found>>> {
         let visit = |state, _, may_end| {
             Some(if may_end && ends.contain(state) { Next::Stop } else { Next::Continue })
         };
@@ -185,7 +185,7 @@ impl<'a> GeneralSearch<'a> {
         until: u64,
         mut visit: impl FnMut(State, u64, bool) -> Option<Next>,
         meter: &mut Meter,
-    ) -> Result<Progress, SolveError> {
+    ) -> Result<Progress> {
         let Self { ref mut states, ref mut search, earliest, scale, .. } = *self;
         let (maze, least_price, mut is_paused) = (states.maze, least_price(states.maze), false);
         let stop = search.run(WORK_PER_STATE, meter, |search, here, meter| {
@@ -274,7 +274,7 @@ impl<'a> GeneralSearch<'a> {
         }))
     }
 
-    fn route_to(&self, end: Settled, meter: &mut Meter) -> Result<Found, SolveError> {
+    fn route_to(&self, end: Settled, meter: &mut Meter) -> Result<Found> {
         let (mut found, mut node) = (Found::new(end.cost, Vec::new()), end.node);
         while let Some(parents) = &self.states.parents
             && let Some((_, step)) = self.search.labels.get(node).filter(|_| node != self.start)
@@ -309,11 +309,7 @@ impl States<'_> {
 
     /// Catches up with the page that was numbered last.
     #[inline(never)]
-    fn add_page(
-        &mut self,
-        labels: &mut Labels<Vec<u64>>,
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    fn add_page(&mut self, labels: &mut Labels<Vec<u64>>, meter: &mut Meter) -> Result<()> {
         let (maze, count) = (self.maze, self.numbers.count());
         labels.grow_to(count, meter)?;
         self.parents.iter_mut().try_for_each(|parents| meter.grow_to(parents, count, (0, 0)))?;

@@ -10,8 +10,8 @@ use super::decision::{Decision, Found};
 use crate::solver::model::{Cell, DIRECTIONS, Features, Maze, Move, MoveSet};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{
-    Arrays, BestFirst, CellGraph, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Scratch,
-    SolveError, Successor, Trail,
+    Arrays, BestFirst, CellGraph, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Result,
+    Scratch, Successor, Trail,
 };
 
 pub(super) const HANDLES: Features = Features::STILL;
@@ -26,15 +26,14 @@ pub(super) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     // It declines for want of memory, since the general search needs less where few cells matter.
     meter
         .within(u64::MAX, |meter| run(maze, Task::Solve { with_route }, scratch.arrays(), meter))
         .map(Decision::from)
 }
 
-type Reader<'a> =
-    dyn Fn(&CellGraph, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>, SolveError> + 'a;
+type Reader<'a> = dyn Fn(&CellGraph, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>> + 'a;
 
 #[derive(Clone, Copy)]
 enum Task<'a> {
@@ -49,16 +48,11 @@ pub(super) fn label_up_to(
     read: &Reader,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     run(maze, Task::LabelUpTo(cost, read), scratch.arrays(), meter)
 }
 
-fn run(
-    maze: &Maze,
-    task: Task,
-    arrays: &mut Arrays,
-    meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+fn run(maze: &Maze, task: Task, arrays: &mut Arrays, meter: &mut Meter) -> Result<Option<Found>> {
     let map = maze.map();
     let (&[goal], false) = (maze.goals(), map.has_portals()) else {
         let mut alt = Alt::new(maze);
@@ -107,7 +101,7 @@ fn explore(
     mut heuristic: impl FnMut(u32, Cell) -> u64,
     Arrays { labels, queue, .. }: &mut Arrays,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let (map, graph) = (maze.map(), &CellGraph::of(maze.map(), meter)?);
     let nodes = graph.node_count();
     // On a map that is not prepared, what earlier searches left must not decide which engine answers.

@@ -11,7 +11,7 @@ use super::grid_a_star::NO_MOVE;
 use crate::solver::model::{Cell, CornerRule, DIRECTIONS, Features, Maze, Move};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{
-    Arrays, BestFirst, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Scratch, SolveError,
+    Arrays, BestFirst, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Result, Scratch,
     UniformPrices,
 };
 
@@ -30,13 +30,12 @@ pub(super) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     run::<false>(maze, with_route, &|_, _, _| Ok(None), scratch, meter)
 }
 
 /// Is given the least cost and the labels.
-type Reader<'a> =
-    dyn Fn(u64, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>, SolveError> + 'a;
+type Reader<'a> = dyn Fn(u64, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>> + 'a;
 
 /// Gives `read` the cost of every cell that may lie on a cheapest route, if there is one. For that, ribs
 /// label the cells that they pass (Sturtevant and Rabin, 2016).
@@ -45,7 +44,7 @@ pub(super) fn label_cheapest(
     read: &Reader,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     run::<true>(maze, false, read, scratch, meter)
 }
 
@@ -55,7 +54,7 @@ fn run<const LABELS_ALL: bool>(
     read: &Reader,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let (Some(uniform), &[goal]) = (UniformPrices::of(maze.map()), maze.goals()) else {
         return Ok(Decision::Declined);
     };
@@ -188,7 +187,7 @@ fn explore<const KIND: u8, const LABELS_ALL: bool>(
     (with_route, read): (bool, &Reader),
     Arrays { labels, queue, .. }: &mut Arrays,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let map = maze.map();
     let (cells, cost) = (map.cell_count(), map.terrain().dearest);
     let prices = DIRECTIONS.map(|step| u64::from(map.paid_weights().of(step) * cost));

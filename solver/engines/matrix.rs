@@ -7,7 +7,9 @@ use super::walker::body;
 use super::{heap_cell, hierarchy, sweep};
 use crate::solver::model::{Area, Cell, Features, FieldDirection, MatrixQuery, Maze};
 use crate::solver::prepare::Prepared;
-use crate::solver::search::{CellGraph, Meter, Next, Observer, Scratch, SolveError, UNREACHED};
+use crate::solver::search::{
+    CellGraph, Meter, Next, Observer, Result, Scratch, SolveError, UNREACHED,
+};
 
 /// Fills `costs`, which begin as unreached, with a row for each source. False if it declines.
 pub(crate) fn matrix(
@@ -15,7 +17,7 @@ pub(crate) fn matrix(
     costs: &mut [u64],
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<bool, SolveError> {
+) -> Result<bool> {
     let (MatrixQuery { maze, sources, targets }, map) = (query, query.map());
     if body::is_alone(maze) && maze.features().are_within(body::HANDLES) {
         let query = MatrixQuery { maze: body::without_body(maze, meter)?, ..query.clone() };
@@ -89,7 +91,7 @@ impl<'a> Search<'a> {
         targets: &[Cell],
         scratch: &mut Scratch,
         meter: &mut Meter,
-    ) -> Result<Vec<u64>, SolveError> {
+    ) -> Result<Vec<u64>> {
         if self.may_sweep {
             let sweep = |meter: &mut Meter| {
                 sweep::between(maze, (source, targets), self.sweeps.take(), meter)

@@ -1,7 +1,7 @@
 //! Walks a list of moves through a maze, one rule at a time.
 
 use crate::solver::model::{Cell, Maze, Move, State, Violation, Walk};
-use crate::solver::search::{Ends, Meter, SolveError};
+use crate::solver::search::{Ends, Meter, Result};
 
 pub(crate) enum Replay {
     Legal {
@@ -29,7 +29,7 @@ pub(crate) fn replay(
     ends: &Ends,
     route: (&[Move], &[u32]),
     meter: &mut Meter,
-) -> Result<Replay, SolveError> {
+) -> Result<Replay> {
     if maze.is_bare() && route.1.iter().all(|&action| action == 0) {
         walk::<true>(maze, ends, route, meter)
     } else {
@@ -43,7 +43,7 @@ fn walk<const BARE: bool>(
     ends: &Ends,
     (moves, actions): (&[Move], &[u32]),
     meter: &mut Meter,
-) -> Result<Replay, SolveError> {
+) -> Result<Replay> {
     let (mut walk, mut cost, mut landings) = (maze.walk_from_free_start(), 0, Vec::new());
     // With no walls, a goal is held as soon as it is touched.
     let has_ended = |walk: &Walk| {

@@ -1,8 +1,6 @@
 //! A drawing: a character for each cell, and what the legend makes of it.
 
-use std::collections::HashMap;
-
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::{Cell, Maze, MazeError};
 
@@ -79,8 +77,8 @@ pub(super) fn find(
     drawing: &[String],
     symbols: impl Iterator<Item = char>,
     most: usize,
-) -> HashMap<char, Vec<Cell>, RandomState> {
-    let mut found = HashMap::<char, Vec<Cell>, RandomState>::default();
+) -> HashMap<char, Vec<Cell>> {
+    let mut found = HashMap::<char, Vec<Cell>>::default();
     symbols.for_each(|symbol| _ = found.entry(symbol).or_default());
     if !found.is_empty() {
         for (cell, symbol) in cells(drawing) {

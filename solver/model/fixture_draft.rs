@@ -1,9 +1,8 @@
 //! The fixtures of a map, while tiles are laid over it.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::tile::FarEnd;
 use super::{
@@ -20,7 +19,7 @@ type Draft = (Fixture, Option<u32>);
 /// Each value once, numbered in the order in which they came.
 struct Numbered<T> {
     values: Vec<T>,
-    numbers: HashMap<T, u32, RandomState>,
+    numbers: HashMap<T, u32>,
 }
 
 impl<T: Clone + Eq + std::hash::Hash> Numbered<T> {
@@ -205,7 +204,7 @@ fn far_end(
     grid: Area,
     portal: Cell,
     (number, tile): (usize, &Tile),
-    drawn: &HashMap<char, Vec<Cell>, RandomState>,
+    drawn: &HashMap<char, Vec<Cell>>,
 ) -> Result<Option<Cell>, MazeError> {
     match tile.far_end {
         None => Ok(None),

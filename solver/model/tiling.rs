@@ -1,8 +1,6 @@
 //! Lays a drawing and tiles over a grid, one after another, to find what each cell is.
 
-use std::collections::HashMap;
-
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::drawing::{self, Legend};
 use super::fixture_draft::FixtureDraft;
@@ -13,7 +11,7 @@ use super::{Area, Cell, Fixtures, Maze, MazeError, Tile, TileRules};
 const MOST_COVERED: usize = 1 << 28;
 
 /// For each symbol that a tile or a wall group names, the places on which it is drawn.
-type Drawn = HashMap<char, Vec<u32>, RandomState>;
+type Drawn = HashMap<char, Vec<u32>>;
 
 /// The costs, the marked starts and goals, the fixtures, and the rules that those point to.
 pub(super) type Tiled = (Vec<i32>, Marks, Option<Box<Fixtures>>, TileRules);
@@ -151,7 +149,7 @@ impl Tiling {
 /// For each tile, those of its symbols of which it says something that no later tile of that symbol
 /// says. So however many tiles name a symbol, its cells are painted only a few times.
 fn live_symbols(tiles: &[Tile]) -> Vec<Vec<char>> {
-    let mut said = HashMap::<char, u16, RandomState>::default();
+    let mut said = HashMap::<char, u16>::default();
     let of_tile = |tile: &Tile| {
         let is_live = |symbol: &char| {
             let later = said.entry(*symbol).or_default();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::graph::Link;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// The lists, one after another. An arc is one word: its weight, and below that its node.
 pub(in crate::solver) struct Arcs {
@@ -23,7 +23,7 @@ impl Arcs {
         nodes: usize,
         lengths: impl Iterator<Item = usize>,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let arcs = lengths.sum();
         meter.reserve(nodes * size_of::<u32>() + arcs * Self::BYTES_PER_ARC)?;
         let mut firsts = Vec::with_capacity(nodes + 1);

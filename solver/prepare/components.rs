@@ -3,7 +3,7 @@
 //! A move joins its two cells even if it goes one way, needs a key, or is allowed only at some ticks.
 
 use crate::solver::model::{Map, Move};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 const WALL: u32 = u32::MAX;
 
@@ -31,7 +31,7 @@ fn join(parents: &mut [u32], one: usize, other: usize) {
 }
 
 impl Components {
-    pub fn of(map: &Map, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn of(map: &Map, meter: &mut Meter) -> Result<Self> {
         let cells = map.cell_count();
         meter.reserve(cells * (1 + size_of::<u32>()))?;
         let (open, offsets) = (map.open_moves(), map.grid().offsets());

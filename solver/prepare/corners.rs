@@ -9,7 +9,7 @@
 use super::numbering::Numbering;
 use super::via::Legs;
 use crate::solver::model::{Area, Cell, CornerRule, Map, Move};
-use crate::solver::search::{Meter, SolveError, UniformPrices};
+use crate::solver::search::{Meter, Result, UniformPrices};
 
 /// A bit for each cell, line after line, with a set bit before and after each line.
 struct Lines {
@@ -18,7 +18,7 @@ struct Lines {
 }
 
 impl Lines {
-    fn new(lines: u32, length: u32, meter: &mut Meter) -> Result<Self, SolveError> {
+    fn new(lines: u32, length: u32, meter: &mut Meter) -> Result<Self> {
         let stride = length as usize + 1;
         let mut all = Self { words: meter.filled(0, lines as usize * stride / 64 + 1)?, stride };
         (0..=lines as usize).for_each(|line| all.set(line * stride));
@@ -106,7 +106,7 @@ impl Corners {
         map: &Map,
         UniformPrices { has_diagonals, prices }: UniformPrices,
         meter: &mut Meter,
-    ) -> Result<(Self, Vec<Cell>), SolveError> {
+    ) -> Result<(Self, Vec<Cell>)> {
         let mut rows = Lines::new(map.rows(), map.columns(), meter)?;
         let mut columns = Lines::new(map.columns(), map.rows(), meter)?;
         let mut numbering = Numbering::empty(map.grid(), meter)?;

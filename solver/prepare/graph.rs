@@ -1,7 +1,7 @@
 //! A weighted graph that can be changed, from which a hierarchy is built.
 
 use super::via::Via;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Link {
@@ -29,7 +29,7 @@ impl Graph {
         is_undirected: bool,
         most_links: usize,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let sides = (0..if is_undirected { 1 } else { 2 }).map(|_| meter.filled(Vec::new(), nodes));
         Ok(Self { sides: sides.collect::<Result<_, _>>()?, spare_links: most_links })
     }
@@ -65,13 +65,7 @@ impl Graph {
 
     /// Adds `link` to a `side` of the node `from`, unless that has one as light to the same node.
     #[inline(always)]
-    pub fn add(
-        &mut self,
-        side: usize,
-        from: u32,
-        link: Link,
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    pub fn add(&mut self, side: usize, from: u32, link: Link, meter: &mut Meter) -> Result<()> {
         let links = &mut self.sides[side][from as usize];
         match links.iter_mut().find(|old| old.to == link.to) {
             Some(old) if old.weight <= link.weight => {}
@@ -94,7 +88,7 @@ impl Graph {
         node: u32,
         shortcuts: &[(u32, Link)],
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let last = self.sides.len() - 1;
         for side in 0..=last {
             for index in 0..self.sides[side][node as usize].len() {
@@ -116,7 +110,7 @@ impl Graph {
     }
 
     /// The graph of the `core` alone, whose nodes are numbered by their place in that sorted list.
-    pub fn of_core(&self, core: &[u32], meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn of_core(&self, core: &[u32], meter: &mut Meter) -> Result<Self> {
         let mut graph = Self::new(core.len(), self.is_undirected(), usize::MAX, meter)?;
         for (side, own) in self.sides.iter().zip(&mut graph.sides) {
             for (&node, own) in core.iter().zip(own) {

@@ -9,9 +9,7 @@
 
 use super::components::Components;
 use crate::solver::model::{FieldDirection, Map, MoveSet};
-use crate::solver::search::{
-    BucketQueue, CellGraph, Divisor, Meter, Observer, SolveError, UNREACHED,
-};
+use crate::solver::search::{BucketQueue, CellGraph, Divisor, Meter, Observer, Result, UNREACHED};
 
 const LANES: usize = 32;
 /// A large map gets fewer landmarks, so that its searches visit about this many nodes in all.
@@ -110,11 +108,7 @@ impl Landmarks {
     }
 
     /// By searches of the cells.
-    pub(super) fn by_cells(
-        map: &Map,
-        components: &Components,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    pub(super) fn by_cells(map: &Map, components: &Components, meter: &mut Meter) -> Result<Self> {
         let (forward, mut queue) = (CellGraph::of(map, meter)?, BucketQueue::default());
         let backward = CellGraph::of(map, meter)?.turned(FieldDirection::ToGoals, meter)?;
         let find_costs = |sources: &[u32], is_from, unit, costs: &mut [u64], meter: &mut Meter| {
@@ -138,9 +132,9 @@ impl Landmarks {
         map: &Map,
         components: &Components,
         (nodes, place): (usize, impl Fn(usize) -> usize),
-        mut find_costs: impl FnMut(&[u32], bool, u32, &mut [u64], &mut Meter) -> Result<(), SolveError>,
+        mut find_costs: impl FnMut(&[u32], bool, u32, &mut [u64], &mut Meter) -> Result<()>,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let is_reversible = map.toll_of_way_back().is_some();
         let mut heights = meter.filled(Heights::UNREACHED, nodes)?;
         let (mut costs, mut gaps) = (meter.filled(0, nodes)?, meter.filled(0, nodes)?);
@@ -174,7 +168,7 @@ impl Landmarks {
 
     /// Tries them on some trips, and counts the cells that A* would expand among all that are cheaper
     /// than the goal. Noisy costs blunt them, since so many routes are almost the best.
-    pub(super) fn are_sharp(&self, map: &Map, meter: &mut Meter) -> Result<bool, SolveError> {
+    pub(super) fn are_sharp(&self, map: &Map, meter: &mut Meter) -> Result<bool> {
         const SOURCES: usize = 4;
         const GOALS: usize = 4;
         /// The sweeps cover about this many cells while A* expands one.

@@ -8,7 +8,7 @@ use super::graph::{Graph, Link};
 use super::numbering::Numbering;
 use super::via::{Legs, Steps, Via};
 use crate::solver::model::{Cell, Map};
-use crate::solver::search::{CellGraph, Meter, SolveError, Successor, UniformPrices};
+use crate::solver::search::{CellGraph, Meter, Result, Successor, UniformPrices};
 
 pub(in crate::solver) enum Nodes {
     Cells(Numbering),
@@ -54,7 +54,7 @@ pub(super) struct Network {
 
 impl Network {
     /// It is too large if it has more than `most_links`.
-    pub fn of(map: &Map, most_links: usize, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
+    pub fn of(map: &Map, most_links: usize, meter: &mut Meter) -> Result<Option<Self>> {
         match UniformPrices::of(map).filter(|_| map.rows().max(map.columns()) <= Legs::LONGEST + 1)
         {
             Some(prices) => Self::of_corners(map, prices, most_links, meter),
@@ -67,7 +67,7 @@ impl Network {
         prices: UniformPrices,
         most_links: usize,
         meter: &mut Meter,
-    ) -> Result<Option<Self>, SolveError> {
+    ) -> Result<Option<Self>> {
         let (corners, cells) = Corners::of(map, prices, meter)?;
         if 8 * cells.len() > most_links {
             return Ok(None);
@@ -96,11 +96,7 @@ impl Network {
         Ok(Some(Self { nodes: Nodes::Corners(corners), cells, graph, scale: Scale::default() }))
     }
 
-    fn of_cells(
-        map: &Map,
-        most_links: usize,
-        meter: &mut Meter,
-    ) -> Result<Option<Self>, SolveError> {
+    fn of_cells(map: &Map, most_links: usize, meter: &mut Meter) -> Result<Option<Self>> {
         let (grid, moves, toll) = (map.grid(), CellGraph::of(map, meter)?, map.toll_of_way_back());
         let links: usize = map.open_moves().iter().map(|open| open.count_ones() as usize).sum();
         let mut numbering = Numbering::empty(grid, meter)?;

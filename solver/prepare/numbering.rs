@@ -4,7 +4,7 @@
 //! needs next often came with what it needed last.
 
 use crate::solver::model::{Area, Cell};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// Of a square, whose cells fill one word.
 const SIDE: u32 = 8;
@@ -16,7 +16,7 @@ pub(in crate::solver) struct Numbering {
 }
 
 impl Numbering {
-    pub fn empty(grid: Area, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn empty(grid: Area, meter: &mut Meter) -> Result<Self> {
         let squares_across = grid.columns.div_ceil(SIDE);
         let count = squares_across as usize * grid.rows.div_ceil(SIDE) as usize;
         Ok(Self { squares_across, squares: meter.filled((0, 0), count)? })
@@ -36,7 +36,7 @@ impl Numbering {
     }
 
     /// Gives the members their numbers, and returns them in that order.
-    pub fn finish(&mut self, meter: &mut Meter) -> Result<Vec<Cell>, SolveError> {
+    pub fn finish(&mut self, meter: &mut Meter) -> Result<Vec<Cell>> {
         let mut cells = Vec::new();
         for (square, (members, before)) in (0..).zip(&mut self.squares) {
             *before = cells.len() as u32;

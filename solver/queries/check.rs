@@ -5,13 +5,13 @@ use std::fmt;
 use super::route::{Detail, solve_in};
 use crate::solver::engines::{Replay, replay};
 use crate::solver::model::{Body, Cell, Keys, Maze, Move, Violation};
-use crate::solver::search::{Ends, Meter, Scratch, SolveError};
+use crate::solver::search::{Ends, Meter, Result, Scratch, SolveError};
 
 pub(crate) fn check_route(
     maze: &Maze,
     (moves, actions): (&[Move], &[u32]),
     meter: &mut Meter,
-) -> Result<RouteCheck, SolveError> {
+) -> Result<RouteCheck> {
     if maze.is_start_blocked() {
         return Ok(RouteCheck(Finding::StartBlocked(maze.start(), maze.body() != Body::default())));
     }

@@ -5,9 +5,9 @@ use std::num::NonZeroU32;
 use super::outcome::Route;
 use crate::solver::engines::{FoundPlan, Impossibility, plan_fleet};
 use crate::solver::model::{Cell, Fleet, Move};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result, SolveError};
 
-pub(crate) fn solve_fleet(fleet: &Fleet, meter: &mut Meter) -> Result<FleetOutcome, SolveError> {
+pub(crate) fn solve_fleet(fleet: &Fleet, meter: &mut Meter) -> Result<FleetOutcome> {
     let FoundPlan { cost, lower_bound, moves } = match plan_fleet(fleet, meter)? {
         Ok(found) => found,
         Err(impossibility) => return Ok(FleetOutcome::Impossible(impossibility)),

@@ -4,7 +4,7 @@ use super::field::solve_field;
 use super::route::{Detail, solve_in};
 use crate::solver::engines;
 use crate::solver::model::{FieldDirection, FieldQuery, MatrixQuery};
-use crate::solver::search::{Meter, Scratch, SolveError, UNREACHED};
+use crate::solver::search::{Meter, Result, Scratch, UNREACHED};
 
 /// With no more targets than this, a trip to each is likely faster than a field.
 const FEW_TARGETS: usize = 3;
@@ -35,7 +35,7 @@ pub(crate) fn solve_matrix(
     query: &MatrixQuery,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Matrix, SolveError> {
+) -> Result<Matrix> {
     let MatrixQuery { maze, sources, targets } = query;
     let mut costs = meter.filled(UNREACHED, sources.len().saturating_mul(targets.len()))?;
     if !meter.scoped(|meter| engines::matrix(query, &mut costs, scratch, meter))? {

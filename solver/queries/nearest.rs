@@ -5,7 +5,7 @@ use super::outcome::{Outcome, Route};
 use super::route::{Detail, solve_in};
 use crate::solver::engines::Field;
 use crate::solver::model::{Area, Cell, FieldDirection, FieldQuery, Maze};
-use crate::solver::search::{Meter, Scratch, SolveError};
+use crate::solver::search::{Meter, Result, Scratch, SolveError};
 
 /// The reachable cell that lies nearest to a goal, from [`Solver::nearest`](crate::Solver::nearest).
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub(crate) fn nearest(
     detail: Detail,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Option<Nearest>, SolveError> {
+) -> Result<Option<Nearest>> {
     let mut query =
         FieldQuery { maze: maze.clone(), direction: FieldDirection::FromStart, max_cost: u64::MAX };
     let found = meter.scoped(|meter| {
@@ -58,11 +58,7 @@ pub(crate) fn nearest(
 
 /// The cell with an entry that is nearest to one of `goals`, which are in order; then the
 /// cheapest; then the first. Also its entry.
-fn nearest_entry(
-    field: &Field,
-    goals: &[Cell],
-    meter: &mut Meter,
-) -> Result<Option<(Cell, u64)>, SolveError> {
+fn nearest_entry(field: &Field, goals: &[Cell], meter: &mut Meter) -> Result<Option<(Cell, u64)>> {
     let goal_rows: Vec<&[Cell]> = goals.chunk_by(|a, b| a.row == b.row).collect();
     let square = |a: u32, b: u32| u64::from(a.abs_diff(b)).pow(2);
     let mut best = (u64::MAX, 0, None);

@@ -3,7 +3,7 @@
 use super::outcome::{NoRouteReason, Outcome, Route};
 use crate::solver::engines::{self, Found, Replay, replay};
 use crate::solver::model::Maze;
-use crate::solver::search::{Ends, Meter, Scratch, SolveError};
+use crate::solver::search::{Ends, Meter, Result, Scratch, SolveError};
 
 /// How much of a route to find.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub(crate) fn solve_in(
     detail: Detail,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Outcome, SolveError> {
+) -> Result<Outcome> {
     if maze.is_start_blocked() {
         return Ok(Outcome::NoRoute(NoRouteReason::StartBlocked));
     }

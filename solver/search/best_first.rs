@@ -5,7 +5,7 @@
 //! final when the node first leaves the queue. Each use is compiled for itself.
 
 use super::labels::LabelStore;
-use super::meter::{Meter, SolveError};
+use super::meter::{Meter, Result};
 use super::queue::Queue;
 
 /// The nodes expanded between two reports to the meter.
@@ -73,8 +73,8 @@ impl<L: LabelStore, Q: Queue> BestFirst<L, Q> {
         &mut self,
         work: usize,
         meter: &mut Meter,
-        mut expand: impl FnMut(&mut Self, Settled, &mut Meter) -> Result<Next, SolveError>,
-    ) -> Result<Option<Settled>, SolveError> {
+        mut expand: impl FnMut(&mut Self, Settled, &mut Meter) -> Result<Next>,
+    ) -> Result<Option<Settled>> {
         let mut unreported = 0;
         let stop = loop {
             let Some((estimate, node)) = self.queue.pop() else { break None };
@@ -97,7 +97,7 @@ impl<L: LabelStore, Q: Queue> BestFirst<L, Q> {
     /// Pays for the queue's growth. It goes by what this search holds, and not by what earlier
     /// ones left, so that a search meets a limit at the same point every time.
     #[inline]
-    fn charge(&mut self, meter: &mut Meter) -> Result<(), SolveError> {
+    fn charge(&mut self, meter: &mut Meter) -> Result<()> {
         let held = self.queue.bytes_in_use();
         if 2 * held > self.charged {
             meter.reserve(3 * held - std::mem::replace(&mut self.charged, 3 * held))?;

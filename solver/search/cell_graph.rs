@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::best_first::{BestFirst, Next};
 use super::bucket_queue::BucketQueue;
 use super::labels::{Costs, LabelStore};
-use super::meter::{Meter, SolveError};
+use super::meter::{Meter, Result};
 use crate::solver::model::{
     Area, Cell, CostRule, DIRECTIONS, FieldDirection, Map, Maze, Move, MoveSet,
 };
@@ -65,7 +65,7 @@ pub(crate) fn crop<T: Copy>(
     whole: Area,
     area: Area,
     meter: &mut Meter,
-) -> Result<Vec<T>, SolveError> {
+) -> Result<Vec<T>> {
     let mut part = Vec::new();
     meter.make_room(&mut part, area.cell_count())?;
     meter.spend(area.cell_count() / 16)?;
@@ -93,7 +93,7 @@ impl<'a> CellGraph<'a> {
 
     /// The whole map, forward. It copies nothing.
     #[inline]
-    pub fn of(map: &'a Map, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn of(map: &'a Map, meter: &mut Meter) -> Result<Self> {
         // A map with an attachment has worked out its open moves already.
         meter.reserve(if map.has_own_attachment() { 0 } else { map.cell_count() })?;
         let (weights, costs) = match map.terrain().equal_cost() {
@@ -125,7 +125,7 @@ impl<'a> CellGraph<'a> {
         area: Area,
         direction: FieldDirection,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let mut graph = Self::of(maze.map(), meter)?;
         if area != graph.area {
             graph.crop(area, meter)?;
@@ -147,7 +147,7 @@ impl<'a> CellGraph<'a> {
         std::array::from_fn(|direction| offsets.get(direction).copied().unwrap_or(0))
     }
 
-    fn crop(&mut self, area: Area, meter: &mut Meter) -> Result<(), SolveError> {
+    fn crop(&mut self, area: Area, meter: &mut Meter) -> Result<()> {
         if !self.costs.is_empty() {
             self.costs = crop(&self.costs, self.area, area, meter)?.into();
         }
@@ -165,7 +165,7 @@ impl<'a> CellGraph<'a> {
         Ok(())
     }
 
-    fn close_standing_walls(&mut self, maze: &Maze, meter: &mut Meter) -> Result<(), SolveError> {
+    fn close_standing_walls(&mut self, maze: &Maze, meter: &mut Meter) -> Result<()> {
         meter.reserve(self.open.len())?;
         let (area, open) = (self.area, self.open.to_mut());
         for group in maze.standing_groups() {
@@ -188,11 +188,7 @@ impl<'a> CellGraph<'a> {
     }
 
     /// This forward graph, for searches in `direction`.
-    pub fn turned(
-        mut self,
-        direction: FieldDirection,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    pub fn turned(mut self, direction: FieldDirection, meter: &mut Meter) -> Result<Self> {
         if direction == FieldDirection::ToGoals {
             let mut inward = meter.filled(0, self.open.len())?;
             for (direction, &offset) in self.offsets[..8].iter().enumerate() {
@@ -376,7 +372,7 @@ impl<'a> CellGraph<'a> {
         observer: &mut impl Observer,
         (costs, queue): (&mut [u64], &mut BucketQueue),
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let costs = Costs::new(costs, observer.scale(self.least_price() as u32).into());
         queue.reset(0, costs.key(observer.scale(self.map.dearest_common_price()).into()) + 1, true);
         let mut search = BestFirst::new(costs, queue);

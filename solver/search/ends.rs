@@ -1,6 +1,6 @@
 //! Where, and from when, a route ends.
 
-use super::meter::{Meter, SolveError};
+use super::meter::{Meter, Result};
 use crate::solver::model::{Cell, Maze, NEVER, State};
 
 pub(crate) struct Ends<'a> {
@@ -11,7 +11,7 @@ pub(crate) struct Ends<'a> {
 
 impl<'a> Ends<'a> {
     #[inline(always)]
-    pub fn of(maze: &'a Maze, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn of(maze: &'a Maze, meter: &mut Meter) -> Result<Self> {
         Ok(Self {
             maze,
             held_from: if maze.hold_goal() {
@@ -22,7 +22,7 @@ impl<'a> Ends<'a> {
         })
     }
 
-    fn ticks_to_hold(maze: &Maze, meter: &mut Meter) -> Result<Vec<u64>, SolveError> {
+    fn ticks_to_hold(maze: &Maze, meter: &mut Meter) -> Result<Vec<u64>> {
         meter.reserve(maze.goals().len() * size_of::<u64>())?;
         maze.goals().iter().map(|&goal| first_tick_to_end_on(maze, goal, meter)).collect()
     }
@@ -65,11 +65,7 @@ impl<'a> Ends<'a> {
 }
 
 /// The tick from which a route would end on `cell` if that were a goal, or [`NEVER`].
-pub(crate) fn first_tick_to_end_on(
-    maze: &Maze,
-    cell: Cell,
-    meter: &mut Meter,
-) -> Result<u64, SolveError> {
+pub(crate) fn first_tick_to_end_on(maze: &Maze, cell: Cell, meter: &mut Meter) -> Result<u64> {
     if !maze.hold_goal() {
         return Ok(0);
     }

@@ -1,9 +1,8 @@
 //! Heuristics: lower bounds on the cost left, which turn a search toward the goal.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use crate::solver::model::{Area, Cell, Features, Map, Maze, MoveSet, State};
 
@@ -74,7 +73,7 @@ pub(crate) struct StraightLine {
     octile: Octile,
     targets: Vec<Target>,
     /// For each block that has been asked about, a part of `shortlists`.
-    blocks: HashMap<Cell, Range<usize>, RandomState>,
+    blocks: HashMap<Cell, Range<usize>>,
     shortlists: Vec<Target>,
 }
 

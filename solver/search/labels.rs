@@ -1,6 +1,6 @@
 //! The least cost found so far for each node of a search.
 
-use super::meter::{Meter, SolveError};
+use super::meter::{Meter, Result};
 
 pub(crate) trait LabelStore {
     fn improves(&self, node: u32, cost: u64) -> bool;
@@ -146,7 +146,7 @@ impl Labels<Vec<u64>> {
 
     /// Makes room for `nodes` in all.
     #[inline(always)]
-    pub fn grow_to(&mut self, nodes: usize, meter: &mut Meter) -> Result<(), SolveError> {
+    pub fn grow_to(&mut self, nodes: usize, meter: &mut Meter) -> Result<()> {
         meter.grow_to(&mut self.words, nodes, 0)
     }
 }

@@ -18,12 +18,14 @@ pub enum SolveError {
     FailedReplay,
 }
 
+pub(crate) type Result<T, E = SolveError> = std::result::Result<T, E>;
+
 /// Decides whether a search goes on.
 pub(crate) trait Overseer {
     /// Called every [`CHECK_INTERVAL`] or so, with the work done since the last call.
-    fn check_in(&mut self, work: u64) -> Result<(), SolveError>;
+    fn check_in(&mut self, work: u64) -> Result<()>;
     /// Called before the search comes to hold `bytes` in all.
-    fn grant(&mut self, bytes: usize) -> Result<(), SolveError>;
+    fn grant(&mut self, bytes: usize) -> Result<()>;
 }
 
 /// A unit of work is about what one state costs Dijkstra's search on a flat grid.
@@ -59,7 +61,7 @@ impl<'a> Meter<'a> {
     }
 
     #[inline]
-    pub fn spend(&mut self, work: usize) -> Result<(), SolveError> {
+    pub fn spend(&mut self, work: usize) -> Result<()> {
         self.work += work as u64;
         if self.work < self.next_stop { Ok(()) } else { self.stop() }
     }
@@ -71,7 +73,7 @@ impl<'a> Meter<'a> {
     }
 
     #[cold]
-    fn stop(&mut self) -> Result<(), SolveError> {
+    fn stop(&mut self) -> Result<()> {
         if self.work >= self.budget_end {
             return Err(SolveError::OutOfTime);
         }
@@ -90,8 +92,8 @@ impl<'a> Meter<'a> {
     pub fn within<T>(
         &mut self,
         work: u64,
-        task: impl FnOnce(&mut Self) -> Result<T, SolveError>,
-    ) -> Result<Option<T>, SolveError> {
+        task: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
         match self.within_work(work, task) {
             Err(SolveError::SearchTooLarge) => Ok(None),
             result => result,
@@ -103,8 +105,8 @@ impl<'a> Meter<'a> {
     pub fn within_work<T>(
         &mut self,
         work: u64,
-        task: impl FnOnce(&mut Self) -> Result<T, SolveError>,
-    ) -> Result<Option<T>, SolveError> {
+        task: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
         let (outer, own) = (self.budget_end, self.work.saturating_add(work));
         self.end_budget_at(outer.min(own));
         let result = self.scoped(task);
@@ -117,7 +119,7 @@ impl<'a> Meter<'a> {
 
     /// Asks for `bytes` more, before they are allocated.
     #[inline]
-    pub fn reserve(&mut self, bytes: usize) -> Result<(), SolveError> {
+    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
         let held = self.held.saturating_add(bytes);
         self.overseer.grant(held)?;
         self.held = held;
@@ -126,7 +128,7 @@ impl<'a> Meter<'a> {
 
     /// `length` copies of `value`, paid for first.
     #[inline(always)]
-    pub fn filled<T: Clone>(&mut self, value: T, length: usize) -> Result<Vec<T>, SolveError> {
+    pub fn filled<T: Clone>(&mut self, value: T, length: usize) -> Result<Vec<T>> {
         let bytes = length.saturating_mul(size_of::<T>());
         self.spend(bytes / 32)?;
         self.reserve(bytes)?;
@@ -135,7 +137,7 @@ impl<'a> Meter<'a> {
 
     /// Makes room in `list` for `extra` more items, paid for first.
     #[inline]
-    pub fn make_room<T>(&mut self, list: &mut Vec<T>, extra: usize) -> Result<(), SolveError> {
+    pub fn make_room<T>(&mut self, list: &mut Vec<T>, extra: usize) -> Result<()> {
         if list.capacity() - list.len() < extra {
             let growth = extra.max(list.capacity() / 2).max(32);
             self.reserve(growth * size_of::<T>())?;
@@ -146,12 +148,7 @@ impl<'a> Meter<'a> {
 
     /// Lengthens `list` to `length` with copies of `value`, paid for first.
     #[inline]
-    pub fn grow_to<T: Clone>(
-        &mut self,
-        list: &mut Vec<T>,
-        length: usize,
-        value: T,
-    ) -> Result<(), SolveError> {
+    pub fn grow_to<T: Clone>(&mut self, list: &mut Vec<T>, length: usize, value: T) -> Result<()> {
         self.make_room(list, length - list.len())?;
         list.resize(length, value);
         Ok(())
@@ -160,8 +157,8 @@ impl<'a> Meter<'a> {
     /// Runs `task`, whose memory counts as freed if it fails.
     pub fn keeping_on_success<T>(
         &mut self,
-        task: impl FnOnce(&mut Self) -> Result<T, SolveError>,
-    ) -> Result<T, SolveError> {
+        task: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let held = self.held;
         task(self).inspect_err(|_| self.held = held)
     }

@@ -23,7 +23,7 @@ pub(crate) use self::ends::{Ends, first_tick_to_end_on};
 pub(crate) use self::heuristic::{Heuristic, Octile, StraightLine};
 pub(crate) use self::labels::{Costs, LabelStore, Labels, UNREACHED};
 pub use self::meter::SolveError;
-pub(crate) use self::meter::{Meter, Overseer};
+pub(crate) use self::meter::{Meter, Overseer, Result};
 pub(crate) use self::mode_numbers::ModeNumbers;
 pub(crate) use self::queue::{Fifo, Heap, Queue};
 pub(crate) use self::scratch::Arrays;

@@ -1,15 +1,13 @@
 //! Numbers for the modes of a walker, given out as a search meets them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use foldhash::fast::RandomState;
-
-use super::meter::{Meter, SolveError};
+use super::meter::{Meter, Result, SolveError};
 use crate::solver::model::{Mode, Move, WalkerRules};
 
 pub(crate) struct ModeNumbers {
     modes: Vec<Mode>,
-    numbers: HashMap<Mode, u32, RandomState>,
+    numbers: HashMap<Mode, u32>,
     /// Modes that differ only in a heading that nothing reads are one.
     keeps_heading: bool,
 }
@@ -32,7 +30,7 @@ impl ModeNumbers {
     }
 
     /// The first mode gets 0.
-    pub fn number(&mut self, mode: Mode, meter: &mut Meter) -> Result<u32, SolveError> {
+    pub fn number(&mut self, mode: Mode, meter: &mut Meter) -> Result<u32> {
         let mode = if self.keeps_heading { mode } else { Mode { heading: Move::Stay, ..mode } };
         if let Some(&number) = self.numbers.get(&mode) {
             return Ok(number);

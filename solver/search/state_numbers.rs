@@ -3,11 +3,9 @@
 //! A page is a small block of cells that share the rest of their state. Nothing is allocated for a
 //! tick or a set of keys before it is reached, so a vast period costs nothing.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use foldhash::fast::RandomState;
-
-use super::meter::{Meter, SolveError};
+use super::meter::{Meter, Result, SolveError};
 use crate::solver::model::{Cell, State};
 
 const ROWS: u32 = 4;
@@ -26,7 +24,7 @@ struct Page {
 #[derive(Default)]
 pub(crate) struct StateNumbers {
     pages: Vec<Page>,
-    index: HashMap<State, u32, RandomState>,
+    index: HashMap<State, u32>,
 }
 
 /// The first state of the page of `state`, and the place of `state` in that page.
@@ -57,7 +55,7 @@ impl StateNumbers {
     }
 
     #[inline(never)]
-    pub fn number(&mut self, state: State, meter: &mut Meter) -> Result<u32, SolveError> {
+    pub fn number(&mut self, state: State, meter: &mut Meter) -> Result<u32> {
         let (first, place) = split(state);
         if let Some(page) = self.index.get(&first) {
             return Ok(page * Self::PAGE_STATES + place);
@@ -77,12 +75,7 @@ impl StateNumbers {
     /// The number of a `state` that is one move on from the state numbered `from`. It mostly needs
     /// no hashing.
     #[inline(always)]
-    pub fn number_after(
-        &mut self,
-        from: u32,
-        state: State,
-        meter: &mut Meter,
-    ) -> Result<u32, SolveError> {
+    pub fn number_after(&mut self, from: u32, state: State, meter: &mut Meter) -> Result<u32> {
         let (from, (first, place)) = ((from / Self::PAGE_STATES) as usize, split(state));
         let here = &self.pages[from];
         let down = (first.cell.row / ROWS + 1).wrapping_sub(here.first.cell.row / ROWS);

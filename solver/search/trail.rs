@@ -1,8 +1,6 @@
 //! The way back through a search on a [`CellGraph`], by the direction that each label notes.
 
-use std::collections::HashMap;
-
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::cell_graph::{CellGraph, Successor};
 use super::labels::Labels;
@@ -10,7 +8,7 @@ use crate::solver::model::Move;
 
 /// What the labels leave out: for each node whose cheapest way ends in a portal, that portal.
 #[derive(Default)]
-pub(crate) struct Trail(HashMap<u32, u32, RandomState>);
+pub(crate) struct Trail(HashMap<u32, u32>);
 
 impl Trail {
     /// Takes note of the move that has just been given a label.

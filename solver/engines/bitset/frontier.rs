@@ -1,7 +1,7 @@
 //! What the two forms of a frontier have in common.
 
 use crate::solver::model::{Cell, Maze, Move, MoveSet, State};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result, SolveError};
 
 /// A frontier, in one representation or another.
 pub(super) trait Frontier {
@@ -14,18 +14,13 @@ pub(super) trait Frontier {
     /// The first goal that it holds.
     fn goal(&self) -> Option<Cell>;
     /// Drops the cells that an earlier call saw.
-    fn sift(&mut self, meter: &mut Meter) -> Result<(), SolveError>;
+    fn sift(&mut self, meter: &mut Meter) -> Result<()>;
     /// Makes every legal move of `tick`. Returns false if the general search would be faster.
-    fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool, SolveError>;
+    fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool>;
     /// Keeps what [`Self::trace`] needs of the frontier after `moves` moves.
-    fn record(&mut self, moves: usize, meter: &mut Meter) -> Result<(), SolveError>;
+    fn record(&mut self, moves: usize, meter: &mut Meter) -> Result<()>;
     /// Fills `moves` with a route to `goal`.
-    fn trace(
-        &mut self,
-        goal: Cell,
-        moves: &mut [Move],
-        meter: &mut Meter,
-    ) -> Result<(), SolveError>;
+    fn trace(&mut self, goal: Cell, moves: &mut [Move], meter: &mut Meter) -> Result<()>;
 }
 
 /// The moves that a rule may bar from a cell that other moves reach.
@@ -41,7 +36,7 @@ pub(super) fn step_back(
     to: Cell,
     count: usize,
     was_reached: impl Fn(Cell) -> bool,
-) -> Result<(Move, Cell), SolveError> {
+) -> Result<(Move, Cell)> {
     let tick = u64::from(maze.start_tick()) + count as u64;
     // Some move has reached `to`, so only one that a rule singles out can be illegal.
     let doubtful = guarded_moves(maze);

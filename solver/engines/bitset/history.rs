@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::plane::Plane;
 use crate::solver::model::{Cell, STRIP};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 struct Piece {
     rows: Range<usize>,
@@ -29,7 +29,7 @@ impl History {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, plane: &Plane, meter: &mut Meter) -> Result<(), SolveError> {
+    pub fn push(&mut self, plane: &Plane, meter: &mut Meter) -> Result<()> {
         meter.make_room(&mut self.pieces, self.strips)?;
         for (strip, extent) in plane.extents.iter().enumerate() {
             meter.make_room(&mut self.words, extent.rows.len())?;

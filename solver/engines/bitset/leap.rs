@@ -4,7 +4,7 @@
 //! finds, then so does all that follows until the next event, and whole rounds can be skipped.
 
 use crate::solver::model::{Lull, Maze, NEVER};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 #[derive(Default)]
 pub(super) struct Leaper {
@@ -28,17 +28,11 @@ impl Leaper {
         tick: u64,
         words: &[u64],
         meter: &mut Meter,
-    ) -> Result<u64, SolveError> {
+    ) -> Result<u64> {
         if tick < self.next_look { Ok(0) } else { self.look(maze, tick, words, meter) }
     }
 
-    fn look(
-        &mut self,
-        maze: &Maze,
-        tick: u64,
-        words: &[u64],
-        meter: &mut Meter,
-    ) -> Result<u64, SolveError> {
+    fn look(&mut self, maze: &Maze, tick: u64, words: &[u64], meter: &mut Meter) -> Result<u64> {
         meter.spend(maze.wall_groups().len() + words.len() / 8)?;
         let known = self.lull.filter(|lull| tick < lull.end);
         let lull = *self.lull.insert(known.unwrap_or_else(|| Lull::at(maze, tick)));

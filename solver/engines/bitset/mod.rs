@@ -30,7 +30,7 @@ use self::strips::Strips;
 use self::word::Word;
 use super::decision::{Decision, Found};
 use crate::solver::model::{Features, Maze, Move, Timeline};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result, SolveError};
 
 pub(super) const HANDLES: Features = Features::of(&[
     Features::MOVE_CYCLE,
@@ -40,7 +40,7 @@ pub(super) const HANDLES: Features = Features::of(&[
 ]);
 
 /// Whether the frontiers find that no goal can be reached, which does not depend on what moves pay.
-pub(super) fn proves_no_route(maze: &Maze, meter: &mut Meter) -> Result<bool, SolveError> {
+pub(super) fn proves_no_route(maze: &Maze, meter: &mut Meter) -> Result<bool> {
     // A goal that cannot be touched cannot be held either.
     let harmless = [HANDLES, Features::VARIED_COSTS, Features::PRICES, Features::HOLD_GOAL];
     Ok(maze.features().are_within(Features::of(&harmless))
@@ -55,7 +55,7 @@ pub(super) fn search(
     with_route: bool,
     level: impl FnOnce() -> Level,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     if word::fits(maze) {
         return match word::is_steady(maze) {
             true if !with_route => search_word::<true>(maze, false, meter),
@@ -71,7 +71,7 @@ fn search_word<const STEADY: bool>(
     maze: &Maze,
     with_route: bool,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     run(Word::<STEADY>::new(maze), maze, with_route, meter)
 }
 
@@ -81,7 +81,7 @@ fn search_large(
     with_route: bool,
     level: Level,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     if maze.walls().have_one_off_group {
         // A horizon narrows with every tick, so frontiers under it cannot be taken to repeat.
         return search_strips(maze, with_route, Plan::new(maze, None), level, meter);
@@ -103,7 +103,7 @@ pub(super) fn search_strips(
     plan: Plan,
     level: Level,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     meter.scoped(|meter| {
         let strips = Strips::new(maze, plan, meter)?;
         dispatch!(level, _ => run(strips, maze, with_route, meter))
@@ -116,7 +116,7 @@ fn run<F: Frontier>(
     maze: &Maze,
     with_route: bool,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let timeline = Timeline::of(maze);
     let mut next_sifting = timeline.settles;
     let (mut tick, mut count) = (u64::from(maze.start_tick()), 0);

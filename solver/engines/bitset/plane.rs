@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::solver::model::{Cell, Maze, Move, STRIP};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// Rows that are advanced at once.
 pub(super) const ROWS_AT_ONCE: usize = 8;
@@ -70,7 +70,7 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    pub fn empty(grid: StripGrid, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn empty(grid: StripGrid, meter: &mut Meter) -> Result<Self> {
         let words = meter.filled(0, grid.length())?;
         Ok(Self { words, extents: meter.filled(Extent::default(), grid.strips)?, grid })
     }

@@ -10,7 +10,7 @@ use super::history::History;
 use super::horizon::Horizon;
 use super::plane::{Plane, ROWS_AT_ONCE, StripGrid};
 use crate::solver::model::{Cell, Maze, Move, MoveSet, Obstacle, Placement, STRIP, bit_range};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// Ticks between two comparisons with Dijkstra's search.
 const AUDIT_TICKS: u64 = 32;
@@ -61,7 +61,7 @@ pub(super) struct Strips<'a> {
 }
 
 impl<'a> Strips<'a> {
-    pub fn new(maze: &'a Maze, plan: Plan, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(maze: &'a Maze, plan: Plan, meter: &mut Meter) -> Result<Self> {
         let Plan { horizon, frame_interval } = plan;
         let grid = StripGrid::of(maze);
         let mut frontier = Plane::empty(grid, meter)?;
@@ -88,7 +88,7 @@ impl<'a> Strips<'a> {
 
     /// Makes every legal move of `tick`, and returns the work in words.
     #[inline(always)]
-    fn make_moves(&mut self, tick: u64, meter: &mut Meter) -> Result<usize, SolveError> {
+    fn make_moves(&mut self, tick: u64, meter: &mut Meter) -> Result<usize> {
         let maze = self.maze;
         let mut guarded = maze.map().corner_bound_moves();
         self.blocking.clear();
@@ -221,7 +221,7 @@ fn spread(around: [&[u64]; 3], moves: MoveSet, closed: &[u64], next: &mut [u64])
     columns.into_iter().fold(0, |all, columns| all | columns)
 }
 
-fn free_cells(maze: &Maze, grid: StripGrid, meter: &mut Meter) -> Result<Vec<u64>, SolveError> {
+fn free_cells(maze: &Maze, grid: StripGrid, meter: &mut Meter) -> Result<Vec<u64>> {
     let mut free = meter.filled(0, grid.length())?;
     let columns = maze.columns() as usize;
     let costs = maze.map().costs().filter(|_| maze.map().terrain().has_fixed_walls);
@@ -259,7 +259,7 @@ impl Frontier for Strips<'_> {
     }
 
     #[inline(always)]
-    fn sift(&mut self, meter: &mut Meter) -> Result<(), SolveError> {
+    fn sift(&mut self, meter: &mut Meter) -> Result<()> {
         if self.sifted.is_empty() {
             self.sifted = meter.filled(0, self.grid.length())?;
         }
@@ -278,7 +278,7 @@ impl Frontier for Strips<'_> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool, SolveError> {
+    fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool> {
         self.lead -= self.make_moves(tick, meter)? as isize;
         if !tick.is_multiple_of(AUDIT_TICKS) {
             return Ok(true);
@@ -289,7 +289,7 @@ impl Frontier for Strips<'_> {
     }
 
     #[inline(always)]
-    fn record(&mut self, moves: usize, meter: &mut Meter) -> Result<(), SolveError> {
+    fn record(&mut self, moves: usize, meter: &mut Meter) -> Result<()> {
         if moves.is_multiple_of(self.frame_interval) {
             self.history.push(&self.frontier, meter)
         } else {
@@ -298,12 +298,7 @@ impl Frontier for Strips<'_> {
     }
 
     #[inline(always)]
-    fn trace(
-        &mut self,
-        goal: Cell,
-        moves: &mut [Move],
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    fn trace(&mut self, goal: Cell, moves: &mut [Move], meter: &mut Meter) -> Result<()> {
         let (maze, interval) = (self.maze, self.frame_interval);
         let mut between = History::new(self.grid.strips);
         let mut cell = goal;

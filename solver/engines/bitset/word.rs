@@ -2,7 +2,7 @@
 
 use super::frontier::{Frontier, guarded_moves, step_back};
 use crate::solver::model::{Cell, Maze, Move, MoveSet, Placement, bit_range};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// Wall groups whose pictures are kept. Any further ones are packed again at every tick.
 const KEPT_PICTURES: usize = 4;
@@ -188,14 +188,14 @@ impl<const STEADY: bool> Frontier for Word<'_, STEADY> {
     }
 
     #[inline(always)]
-    fn sift(&mut self, _meter: &mut Meter) -> Result<(), SolveError> {
+    fn sift(&mut self, _meter: &mut Meter) -> Result<()> {
         self.frontier &= !self.sifted;
         self.sifted |= self.frontier;
         Ok(())
     }
 
     #[inline(always)]
-    fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool, SolveError> {
+    fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool> {
         let maze = self.maze;
         meter.spend(if STEADY { 2 } else { 1 + maze.wall_groups().len() })?;
         let moves = if STEADY { self.moves } else { maze.moves_at(tick) };
@@ -227,19 +227,14 @@ impl<const STEADY: bool> Frontier for Word<'_, STEADY> {
     }
 
     #[inline(always)]
-    fn record(&mut self, _moves: usize, meter: &mut Meter) -> Result<(), SolveError> {
+    fn record(&mut self, _moves: usize, meter: &mut Meter) -> Result<()> {
         meter.make_room(&mut self.history, 1)?;
         self.history.push(self.frontier);
         Ok(())
     }
 
     #[inline(always)]
-    fn trace(
-        &mut self,
-        goal: Cell,
-        moves: &mut [Move],
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    fn trace(&mut self, goal: Cell, moves: &mut [Move], meter: &mut Meter) -> Result<()> {
         let mut cell = goal;
         for (count, (step, frontier)) in moves.iter_mut().zip(&self.history).enumerate().rev() {
             meter.spend(1 + self.maze.wall_groups().len())?;

@@ -7,7 +7,7 @@ pub(super) mod timed;
 pub use self::answer::Field;
 use super::walker::body;
 use crate::solver::model::{Features, FieldDirection, FieldQuery};
-use crate::solver::search::{CellGraph, Meter, Scratch, SolveError};
+use crate::solver::search::{CellGraph, Meter, Result, Scratch};
 
 /// The start, if it is needed, must be free.
 pub(crate) fn field(
@@ -15,7 +15,7 @@ pub(crate) fn field(
     with_moves: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Field, SolveError> {
+) -> Result<Field> {
     let maze = &query.maze;
     // Going backward, it does no harm that a portal's far end becomes a wall.
     if body::is_alone(maze)

@@ -16,7 +16,7 @@ use crate::solver::engines::timed::safe_intervals;
 use crate::solver::engines::walker::dense::DenseSearch;
 use crate::solver::model::{Area, Cell, Features, FieldQuery, Map, Maze, NEVER, State, Timeline};
 use crate::solver::search::{
-    Heuristic, Meter, Next, Scratch, SolveError, UNREACHED, first_tick_to_end_on,
+    Heuristic, Meter, Next, Result, Scratch, SolveError, UNREACHED, first_tick_to_end_on,
 };
 
 /// The search does this many times the work of the trips, and each round so many times that of the last.
@@ -85,7 +85,7 @@ impl Entries {
         maze: &Maze,
         scratch: &mut Scratch,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         meter.spend(self.area.cell_count() / 8)?;
         meter.reserve(2 * self.lacking * size_of::<Cell>())?;
         let is_lacking = |&cell: &Cell| self.open_from[self.area.index(cell)] != NEVER;
@@ -108,7 +108,7 @@ impl Entries {
     }
 }
 
-fn zero_on_free_cells(map: &Map, meter: &mut Meter) -> Result<Vec<u64>, SolveError> {
+fn zero_on_free_cells(map: &Map, meter: &mut Meter) -> Result<Vec<u64>> {
     let mut floor = meter.filled(0, map.cell_count())?;
     floor
         .iter_mut()
@@ -118,11 +118,7 @@ fn zero_on_free_cells(map: &Map, meter: &mut Meter) -> Result<Vec<u64>, SolveErr
     Ok(floor)
 }
 
-pub fn field(
-    query: &FieldQuery,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Field, SolveError> {
+pub fn field(query: &FieldQuery, scratch: &mut Scratch, meter: &mut Meter) -> Result<Field> {
     let maze = &query.maze;
     let floor = match maze.features().are_within(Features::BOUNDED_BY_MAP) {
         true => still::floor(query, scratch, meter)?,

@@ -1,7 +1,7 @@
 //! The labels of one agent's search through space and time.
 
 use super::floor::{NONE, Path, Vertex};
-use crate::solver::search::{LabelStore, Meter, SolveError};
+use crate::solver::search::{LabelStore, Meter, Result, SolveError};
 
 /// One way to be on a vertex.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Arrivals {
 
     /// Opens a node for `arrival`.
     #[inline(always)]
-    pub fn add(&mut self, arrival: Arrival, meter: &mut Meter) -> Result<u32, SolveError> {
+    pub fn add(&mut self, arrival: Arrival, meter: &mut Meter) -> Result<u32> {
         let node = u32::try_from(self.all.len()).or(Err(SolveError::SearchTooLarge))?;
         meter.make_room(&mut self.all, 1)?;
         meter.make_room(&mut self.are_open, 1)?;

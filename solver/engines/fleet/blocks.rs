@@ -7,7 +7,7 @@
 use super::floor::{BAND, Floor, Vertex};
 use super::level_queue::LevelQueue;
 use crate::solver::model::Cell;
-use crate::solver::search::{LabelStore, Meter, Queue, SolveError};
+use crate::solver::search::{LabelStore, Meter, Queue, Result, SolveError};
 
 /// An entry is twice a distance, plus this while that may still fall.
 pub(super) const OPEN: u32 = 1;
@@ -35,7 +35,7 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub fn of(floor: &Floor, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn of(floor: &Floor, meter: &mut Meter) -> Result<Self> {
         let mut blocks: Vec<Block> = Vec::new();
         let mut slots = meter.filled(0, floor.vertex_count())?;
         for (vertex, slot) in (0..).zip(&mut slots) {
@@ -85,7 +85,7 @@ pub(super) struct Table {
 
 impl Table {
     /// With room for about so many `cells`.
-    pub fn new(blocks: &Blocks, cells: usize, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(blocks: &Blocks, cells: usize, meter: &mut Meter) -> Result<Self> {
         let room = (cells / CELLS as usize).min(blocks.blocks.len()) + 2;
         meter.reserve(room * size_of::<Page>())?;
         let mut pages = Vec::with_capacity(room);

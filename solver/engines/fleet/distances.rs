@@ -7,7 +7,7 @@ use super::blocks::{Blocks, OPEN, Table, UNREACHED};
 use super::floor::{Floor, Vertex};
 use super::level_queue::LevelQueue;
 use crate::solver::model::Cell;
-use crate::solver::search::{BestFirst, Meter, Next, SolveError};
+use crate::solver::search::{BestFirst, Meter, Next, Result};
 
 const WORK_PER_BLOCK: usize = 8;
 /// No distance is greater, in the units of a table.
@@ -83,11 +83,7 @@ pub(super) struct Distances<'a> {
 }
 
 impl<'a> Distances<'a> {
-    pub fn new(
-        floor: &'a Floor,
-        rounding: Rounding,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    pub fn new(floor: &'a Floor, rounding: Rounding, meter: &mut Meter) -> Result<Self> {
         let (scale, agents) = (Scale::of(floor, rounding), floor.agents().len());
         meter.reserve(agents * (size_of::<Table>() + size_of::<LevelQueue>()))?;
         let (mut tables, mut queues) = (Vec::with_capacity(agents), Vec::with_capacity(agents));
@@ -125,12 +121,7 @@ impl<'a> Distances<'a> {
 
     /// What `agent` would pay from `vertex` to its goal if it were alone. `None` if there is no way.
     #[inline(always)]
-    pub fn get(
-        &mut self,
-        agent: usize,
-        vertex: Vertex,
-        meter: &mut Meter,
-    ) -> Result<Option<u64>, SolveError> {
+    pub fn get(&mut self, agent: usize, vertex: Vertex, meter: &mut Meter) -> Result<Option<u64>> {
         let mut entry = self.entry(agent, vertex);
         if entry & OPEN != 0 {
             entry = self.resume(agent, vertex, meter)?;
@@ -146,12 +137,7 @@ impl<'a> Distances<'a> {
 
     /// Searches on until the entry of `wanted` can fall no more, and returns it.
     #[inline(never)]
-    fn resume(
-        &mut self,
-        agent: usize,
-        wanted: Vertex,
-        meter: &mut Meter,
-    ) -> Result<u32, SolveError> {
+    fn resume(&mut self, agent: usize, wanted: Vertex, meter: &mut Meter) -> Result<u32> {
         let Self { floor, scale, ref blocks, .. } = *self;
         let start = floor.cell(floor.start(agent));
         let heuristic = |vertex| scale.least * manhattan(floor.cell(vertex), start);
@@ -197,8 +183,8 @@ impl<'a> Distances<'a> {
     pub fn scoped<T>(
         &mut self,
         meter: &mut Meter,
-        task: impl FnOnce(&mut Self, &mut Meter) -> Result<T, SolveError>,
-    ) -> Result<T, SolveError> {
+        task: impl FnOnce(&mut Self, &mut Meter) -> Result<T>,
+    ) -> Result<T> {
         let before = self.growth;
         let result = meter.scoped(|meter| task(self, meter));
         meter.reserve(self.growth - before)?;

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use super::distances::Distances;
 use super::floor::{Floor, Path, Vertex};
 use super::pibt::Pibt;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// Of so many returns to a known configuration, one goes back to the start, to get out of a rut.
 const RETURNS_PER_RESTART: u32 = 1000;
@@ -50,7 +50,7 @@ impl Configuration {
         floor: &Floor,
         pibt: &'p mut Pibt,
         meter: &mut Meter,
-    ) -> Result<Option<&'p [Vertex]>, SolveError> {
+    ) -> Result<Option<&'p [Vertex]>> {
         meter.spend(self.order.len())?;
         pibt.begin(&self.vertices);
         for place in 0..self.forced.len() {
@@ -73,7 +73,7 @@ pub(super) fn search(
     distances: &mut Distances,
     rng: &mut Rng,
     meter: &mut Meter,
-) -> Result<Option<Vec<Path>>, SolveError> {
+) -> Result<Option<Vec<Path>>> {
     let starts: Rc<[Vertex]> = floor.agents().map(|agent| floor.start(agent)).collect();
     let goals: Vec<Vertex> = floor.agents().map(|agent| floor.goal(agent)).collect();
     let order = first_order(floor, distances, meter)?;
@@ -124,11 +124,7 @@ fn with_resting_last(order: &[u32], vertices: &[Vertex], goals: &[Vertex]) -> Bo
 }
 
 /// The agents, from the one that has farthest to go.
-fn first_order(
-    floor: &Floor,
-    distances: &mut Distances,
-    meter: &mut Meter,
-) -> Result<Box<[u32]>, SolveError> {
+fn first_order(floor: &Floor, distances: &mut Distances, meter: &mut Meter) -> Result<Box<[u32]>> {
     let mut ranked = Vec::new();
     for agent in floor.agents() {
         ranked.push((Reverse(distances.get(agent, floor.start(agent), meter)?), agent as u32));
@@ -137,11 +133,7 @@ fn first_order(
     Ok(ranked.into_iter().map(|(_, agent)| agent).collect())
 }
 
-fn paths_to(
-    last: usize,
-    all: &[Configuration],
-    meter: &mut Meter,
-) -> Result<Vec<Path>, SolveError> {
+fn paths_to(last: usize, all: &[Configuration], meter: &mut Meter) -> Result<Vec<Path>> {
     let mut ticks: Vec<&[Vertex]> = std::iter::successors(Some(last), |&number| all[number].parent)
         .map(|number| &*all[number].vertices)
         .collect();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Impossibility;
 use crate::solver::model::{Cell, Fleet, Move};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// The number of a free cell on its floor. Cells that lie close together have close numbers.
 pub(super) type Vertex = u32;
@@ -43,11 +43,7 @@ impl Edges {
         [(ends[0], prices[0]), (ends[1], prices[1]), (ends[2], prices[2]), (ends[3], prices[3])]
     }
 
-    fn new(
-        vertices: usize,
-        common_price: Option<u32>,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    fn new(vertices: usize, common_price: Option<u32>, meter: &mut Meter) -> Result<Self> {
         meter.reserve(vertices * size_of::<[Vertex; 4]>())?;
         Ok(Self {
             ends: (0..vertices as Vertex).map(|vertex| [vertex; 4]).collect(),
@@ -86,10 +82,7 @@ pub(super) struct Floor {
 
 impl Floor {
     /// The parts of the map that have agents.
-    pub fn all_of(
-        fleet: &Fleet,
-        meter: &mut Meter,
-    ) -> Result<Result<Vec<Self>, Impossibility>, SolveError> {
+    pub fn all_of(fleet: &Fleet, meter: &mut Meter) -> Result<Result<Vec<Self>, Impossibility>> {
         let map = fleet.map();
         let mut vertices = meter.filled(NONE, map.cell_count())?;
         let mut floors: Vec<Self> = Vec::new();
@@ -123,7 +116,7 @@ impl Floor {
         fleet: &Fleet,
         vertices: &mut [Vertex],
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let map = fleet.map();
         cells.sort_unstable_by_key(|cell| (cell.row / BAND, cell.column, cell.row));
         for (vertex, &cell) in (0..).zip(&cells) {
@@ -234,7 +227,7 @@ fn connected_to(
     fleet: &Fleet,
     vertices: &mut [Vertex],
     meter: &mut Meter,
-) -> Result<Vec<Cell>, SolveError> {
+) -> Result<Vec<Cell>> {
     let (map, mut cells, mut done) = (fleet.map(), vec![first], 0);
     vertices[map.index(first)] = 0;
     while let Some(&cell) = cells.get(done) {

@@ -12,7 +12,7 @@ use super::floor::{Floor, Path};
 use super::neighbourhoods::{Kind, Neighbourhood};
 use super::safe_intervals::SafeIntervals;
 use super::timetable::Timetable;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 const KINDS: [Kind; 3] = [Kind::Trespassers, Kind::Blockers, Kind::Passers];
 const SIZES: [usize; 4] = [2, 4, 8, 16];
@@ -42,7 +42,7 @@ impl Improvement {
         plan: &Plan,
         distances: &mut Distances,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let tactics = KINDS
             .iter()
             .flat_map(|&kind| SIZES.map(|size| Tactic { kind, size, gain: 0.0, work: 0.0 }));
@@ -69,7 +69,7 @@ impl Improvement {
         distances: &mut Distances,
         rng: &mut Rng,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let (began, cost) = (meter.work(), plan.cost);
         meter.spend(16 + self.delays.len() / 8)?;
         let tactic = self.choose_tactic(rng);
@@ -109,7 +109,7 @@ impl Improvement {
         plan: &mut Plan,
         distances: &mut Distances,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         agents.iter().for_each(|&agent| self.timetable.remove(agent, &plan.paths[agent]));
         let mut slack: u64 = agents.iter().map(|&agent| self.delays[agent]).sum();
         let mut found: Vec<(usize, Path, u64)> = Vec::new();

@@ -38,7 +38,7 @@ pub use self::impossibility::Impossibility;
 use self::improvement::Improvement;
 use self::proof::Proof;
 use crate::solver::model::{Fleet, Move};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result, SolveError};
 
 pub(crate) struct FoundPlan {
     pub cost: u64,
@@ -50,7 +50,7 @@ pub(crate) struct FoundPlan {
 pub(crate) fn plan_fleet(
     fleet: &Fleet,
     meter: &mut Meter,
-) -> Result<Result<FoundPlan, Impossibility>, SolveError> {
+) -> Result<Result<FoundPlan, Impossibility>> {
     let mut floors = match Floor::all_of(fleet, meter)? {
         Ok(floors) => floors,
         Err(impossibility) => return Ok(Err(impossibility)),
@@ -92,12 +92,7 @@ pub(crate) fn plan_fleet(
 }
 
 /// Gives a turn to each part in order, until all are proven cheapest or the time is up.
-fn improve(
-    parts: &mut [Part],
-    deadline: Deadline,
-    rng: &mut Rng,
-    meter: &mut Meter,
-) -> Result<(), SolveError> {
+fn improve(parts: &mut [Part], deadline: Deadline, rng: &mut Rng, meter: &mut Meter) -> Result<()> {
     let mut open: Vec<_> = parts.iter_mut().filter(|part| !part.plan.is_optimal()).collect();
     while !open.is_empty() {
         for part in &mut open {
@@ -155,7 +150,7 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     /// Fails with an agent that cannot reach its goal even alone.
-    fn new(floor: &'a Floor, meter: &mut Meter) -> Result<Result<Self, usize>, SolveError> {
+    fn new(floor: &'a Floor, meter: &mut Meter) -> Result<Result<Self, usize>> {
         let (mut distances, mut plan) =
             (Distances::new(floor, Rounding::Down, meter)?, Plan::default());
         for agent in floor.agents() {
@@ -176,7 +171,7 @@ impl<'a> Part<'a> {
     }
 
     /// Returns whether there is one.
-    fn find_first_plan(&mut self, rng: &mut Rng, meter: &mut Meter) -> Result<bool, SolveError> {
+    fn find_first_plan(&mut self, rng: &mut Rng, meter: &mut Meter) -> Result<bool> {
         let floor = self.floor;
         let mut search = |distances: &mut Distances, meter: &mut Meter| {
             first_plan::search(floor, distances, rng, meter)
@@ -193,12 +188,7 @@ impl<'a> Part<'a> {
     }
 
     /// A step of the improvement or of the proof, whichever is behind.
-    fn take_turn(
-        &mut self,
-        deadline: Deadline,
-        rng: &mut Rng,
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    fn take_turn(&mut self, deadline: Deadline, rng: &mut Rng, meter: &mut Meter) -> Result<()> {
         let Self { floor, distances, plan, .. } = self;
         let began = meter.work();
         if self.improving <= self.proving {

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::distances::Distances;
 use super::floor::{Path, Vertex};
 use super::timetable::Timetable;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// How many walks may look for agents in the way.
 const WALKS: usize = 8;
@@ -37,7 +37,7 @@ impl Neighbourhood<'_> {
         distances: &mut Distances,
         rng: &mut Rng,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let leader = self.agents[0];
         let path = &self.paths[leader];
         match kind {
@@ -79,7 +79,7 @@ impl Neighbourhood<'_> {
         distances: &mut Distances,
         rng: &mut Rng,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let (floor, timetable) = (distances.floor, self.timetable);
         let mut here = self.paths[agent][tick];
         for tick in tick as u32 + 1..self.paths[agent].len() as u32 {

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use super::distances::Distances;
 use super::floor::{Floor, NONE, Vertex};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// So many agents are prefetched at a time, which is few enough to stay in the cache.
 const BATCH: usize = 32;
@@ -75,7 +75,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
         distances: &'a mut Distances<'f>,
         rng: &'a mut Rng,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let (now, next) = (Vec::new(), meter.filled(NONE, floor.agents().len())?);
         let occupants = meter.filled(NONE, floor.vertex_count())?;
         let claimants = meter.filled(NONE, floor.vertex_count())?;
@@ -97,12 +97,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
     }
 
     /// Sends `agent` to `vertex`, unless that collides or loses its goal. Returns whether it did.
-    pub fn force(
-        &mut self,
-        agent: usize,
-        vertex: Vertex,
-        meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
+    pub fn force(&mut self, agent: usize, vertex: Vertex, meter: &mut Meter) -> Result<bool> {
         let is_allowed =
             self.is_free_for(agent, vertex) && self.distances.get(agent, vertex, meter)?.is_some();
         if is_allowed {
@@ -113,11 +108,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
 
     /// Moves the other agents, in `order`. Returns where all stand then, unless one that was forced
     /// has left another no room.
-    pub fn finish(
-        &mut self,
-        order: &[u32],
-        meter: &mut Meter,
-    ) -> Result<Option<&[Vertex]>, SolveError> {
+    pub fn finish(&mut self, order: &[u32], meter: &mut Meter) -> Result<Option<&[Vertex]>> {
         meter.spend(order.len())?;
         for (place, agent) in order.iter().map(|&agent| agent as usize).enumerate() {
             if place % BATCH == 0 {
@@ -171,7 +162,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
     }
 
     /// Finds a move for `first`, and for all that it pushes. Returns whether there is one.
-    fn push(&mut self, first: usize, meter: &mut Meter) -> Result<bool, SolveError> {
+    fn push(&mut self, first: usize, meter: &mut Meter) -> Result<bool> {
         let mut chooser = self.chooser(first, meter)?;
         loop {
             let agent = chooser.agent;
@@ -207,7 +198,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
 
     /// Ranks the choices of `agent`: by cost, then by how much it would be in the way, then by chance.
     #[inline(always)]
-    fn chooser(&mut self, agent: usize, meter: &mut Meter) -> Result<Chooser, SolveError> {
+    fn chooser(&mut self, agent: usize, meter: &mut Meter) -> Result<Chooser> {
         meter.spend(WORK_PER_CHOICE)?;
         let (floor, here) = (self.floor, self.now[agent]);
         let [up, down, left, right] = floor.outgoing.padded(here);
@@ -233,11 +224,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
     }
 
     #[inline(never)]
-    fn mind_neighbours(
-        &mut self,
-        chooser: &mut Chooser,
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    fn mind_neighbours(&mut self, chooser: &mut Chooser, meter: &mut Meter) -> Result<()> {
         let (floor, agent, here) = (self.floor, chooser.agent, self.now[chooser.agent]);
         for choice in chooser.choices.iter_mut().filter(|choice| **choice != NO_CHOICE) {
             // Pushing an agent off its goal makes it pay for all the time that it has rested there.
@@ -275,7 +262,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
         vertex: Vertex,
         other: Vertex,
         meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
+    ) -> Result<bool> {
         let distance = self.distances.get(agent, vertex, meter)?.unwrap_or(u64::MAX);
         Ok(distance < self.distances.get(agent, other, meter)?.unwrap_or(u64::MAX))
     }
@@ -286,7 +273,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
         agent: usize,
         best: Vertex,
         meter: &mut Meter,
-    ) -> Result<Option<usize>, SolveError> {
+    ) -> Result<Option<usize>> {
         let here = self.now[agent];
         if best == here || matches!(self.ahead(here, best), Ahead::Junction) {
             return Ok(None);
@@ -315,7 +302,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
         mut back: Vertex,
         mut front: Vertex,
         meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
+    ) -> Result<bool> {
         while self.is_nearer(pusher, front, back, meter)? {
             meter.spend(1)?;
             match self.ahead(back, front) {
@@ -333,7 +320,7 @@ impl<'a, 'f> Pibt<'a, 'f> {
         mut here: Vertex,
         mut front: Vertex,
         meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
+    ) -> Result<bool> {
         // A corridor may be a ring.
         for _ in 0..self.floor.vertex_count() {
             meter.spend(1)?;

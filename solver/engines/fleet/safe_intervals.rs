@@ -9,7 +9,7 @@ use super::arrivals::{Arrival, Arrivals};
 use super::distances::Distances;
 use super::floor::{Floor, NONE, Path, Vertex};
 use super::timetable::{NEVER, Timetable};
-use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, SolveError};
+use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, Result};
 
 const WORK_PER_INTERVAL: usize = 10;
 
@@ -29,12 +29,7 @@ impl BestArrivals {
 
     /// The entries of `vertex`, which has so many `intervals`.
     #[inline(always)]
-    fn of(
-        &mut self,
-        vertex: Vertex,
-        intervals: usize,
-        meter: &mut Meter,
-    ) -> Result<&mut [u32], SolveError> {
+    fn of(&mut self, vertex: Vertex, intervals: usize, meter: &mut Meter) -> Result<&mut [u32]> {
         let first = &mut self.firsts[vertex as usize];
         if *first == NONE {
             let length = self.nodes.len();
@@ -54,7 +49,7 @@ pub(super) struct SafeIntervals {
 }
 
 impl SafeIntervals {
-    pub fn new(floor: &Floor, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(floor: &Floor, meter: &mut Meter) -> Result<Self> {
         let firsts = meter.filled(NONE, floor.vertex_count())?;
         Ok(Self {
             search: BestFirst::new(Arrivals::default(), Heap::default()),
@@ -71,7 +66,7 @@ impl SafeIntervals {
         timetable: &Timetable,
         distances: &mut Distances,
         meter: &mut Meter,
-    ) -> Result<Option<(Path, u64)>, SolveError> {
+    ) -> Result<Option<(Path, u64)>> {
         let (Self { search, best }, floor) = (self, distances.floor);
         let (start, goal) = (floor.start(agent), floor.goal(agent));
         // The agent can stay on its goal only once the last visitor has left.

@@ -1,7 +1,7 @@
 //! Which agent is on each vertex at which ticks.
 
 use super::floor::{Floor, Vertex};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// A tick that never comes.
 pub(super) const NEVER: u32 = u32::MAX;
@@ -22,7 +22,7 @@ pub(super) struct Timetable {
 }
 
 impl Timetable {
-    pub fn new(floor: &Floor, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(floor: &Floor, meter: &mut Meter) -> Result<Self> {
         Ok(Self { visits: meter.filled(Vec::new(), floor.vertex_count())? })
     }
 
@@ -31,12 +31,7 @@ impl Timetable {
         &self.visits[vertex as usize]
     }
 
-    pub fn add(
-        &mut self,
-        agent: usize,
-        path: &[Vertex],
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    pub fn add(&mut self, agent: usize, path: &[Vertex], meter: &mut Meter) -> Result<()> {
         meter.spend(2 * path.len())?;
         for (vertex, visit) in visits_along(agent, path) {
             let visits = &mut self.visits[vertex as usize];

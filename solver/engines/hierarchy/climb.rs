@@ -7,7 +7,7 @@
 use crate::solver::engines::alt::AltToCell;
 use crate::solver::model::{Cell, Map};
 use crate::solver::prepare::{Hierarchy, Sight};
-use crate::solver::search::{Arrays, BestFirst, Heap, Labels, Meter, Next, SolveError};
+use crate::solver::search::{Arrays, BestFirst, Heap, Labels, Meter, Next, Result};
 
 /// The notes on how a node was reached. A hub that is reached as cheaply by another's label has
 /// nothing to add with its own.
@@ -50,7 +50,7 @@ impl<'a> Climb<'a> {
         with_route: bool,
         Arrays { labels, heap, parents, expanded, .. }: &'a mut Arrays,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let slots = 2 * hierarchy.node_count();
         meter.reserve(labels.lacking(slots))?;
         if with_route && parents.len() < slots {
@@ -79,7 +79,7 @@ impl<'a> Climb<'a> {
         is_backward: bool,
         bounds: &Bounds,
         meter: &mut Meter,
-    ) -> Result<Sight, SolveError> {
+    ) -> Result<Sight> {
         let (map, to_beat) = (self.map, self.to_beat);
         let toward = bounds.as_ref().map(|bounds| &bounds[usize::from(is_backward)]);
         let sight = self.hierarchy.join(
@@ -116,7 +116,7 @@ impl<'a> Climb<'a> {
     }
 
     #[inline(always)]
-    pub fn run(&mut self, bounds: &Bounds, meter: &mut Meter) -> Result<(), SolveError> {
+    pub fn run(&mut self, bounds: &Bounds, meter: &mut Meter) -> Result<()> {
         let Self { hierarchy, search, parents, expanded, to_beat, meeting, .. } = self;
         let stop = search.run(
             4,

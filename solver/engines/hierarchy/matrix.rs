@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use super::climb::{Climb, slot};
 use crate::solver::model::{Cell, Map, MatrixQuery};
 use crate::solver::prepare::{Hierarchy, Nodes, Sight};
-use crate::solver::search::{Arrays, Meter, SolveError, UNREACHED};
+use crate::solver::search::{Arrays, Meter, Result, UNREACHED};
 
 /// Weights are whole numbers below 2⁵³, so they are exact as floats, whose least every CPU's vectors can find.
 type Weight = f64;
@@ -28,7 +28,7 @@ pub(in crate::solver::engines) fn matrix(
     costs: &mut [u64],
     arrays: &mut Arrays,
     meter: &mut Meter,
-) -> Result<(), SolveError> {
+) -> Result<()> {
     let (map, scale) = (maze.map(), hierarchy.scale);
     let is_listed = meter.filled(false, hierarchy.node_count())?;
     // Paid for here, since each climb's memory counts as freed after it.
@@ -84,7 +84,7 @@ impl Ends<'_> {
         end: (Cell, u64),
         is_backward: bool,
         meter: &mut Meter,
-    ) -> Result<Option<Sight>, SolveError> {
+    ) -> Result<Option<Sight>> {
         let Self { hierarchy, map, arrays, is_listed, reached } = self;
         reached.clear();
         if map.cost(end.0).is_none() {
@@ -125,7 +125,7 @@ enum Bucket {
 struct Buckets(foldhash::HashMap<u32, Bucket>);
 
 impl Buckets {
-    fn of(ends: &mut Ends, targets: &[Cell], meter: &mut Meter) -> Result<Self, SolveError> {
+    fn of(ends: &mut Ends, targets: &[Cell], meter: &mut Meter) -> Result<Self> {
         let mut buckets = foldhash::HashMap::<u32, Bucket>::default();
         for (number, &target) in (0..).zip(targets) {
             ends.climb((target, ends.hierarchy.scale.toll_at(ends.map, target)), true, meter)?;

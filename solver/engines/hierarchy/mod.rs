@@ -17,7 +17,7 @@ use super::decision::{Decision, Found};
 use super::replay::{Replay, replay};
 use crate::solver::model::{Cell, Features, Map, Maze};
 use crate::solver::prepare::{Hierarchy, Nodes, Prepared};
-use crate::solver::search::{Arrays, Ends, Meter, Scratch, SolveError};
+use crate::solver::search::{Arrays, Ends, Meter, Result, Scratch};
 
 pub(super) const HANDLES: Features = Features::STILL.without(Features::MOVE_CYCLE);
 /// Each goal adds to the work, where it would only shorten a search of the grid.
@@ -34,7 +34,7 @@ pub(super) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let Some((hierarchy, origin)) = Prepared::hierarchy(maze.map()) else {
         return Ok(Decision::Declined);
     };
@@ -59,7 +59,7 @@ fn cross(
     with_route: bool,
     arrays: &mut Arrays,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let (start, scale) = (maze.start(), hierarchy.scale);
     let goals = || maze.goals().iter().copied().filter(|&goal| maze.cost(goal).is_some());
     // The cheapest goal that needs no corner, and for each end, a bound on the way to the other.

@@ -3,7 +3,7 @@
 use super::climb::{Climb, slot};
 use crate::solver::model::{Cell, Move};
 use crate::solver::prepare::{Hierarchy, Legs, Nodes, Via};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result, SolveError};
 
 const SHORT_LEG: usize = 32;
 
@@ -26,7 +26,7 @@ impl<'a> Trace<'a> {
     }
 
     #[inline(always)]
-    pub fn add_legs(&mut self, Legs(legs): Legs, meter: &mut Meter) -> Result<(), SolveError> {
+    pub fn add_legs(&mut self, Legs(legs): Legs, meter: &mut Meter) -> Result<()> {
         for (step, count) in legs {
             let length = self.moves.len() + count as usize;
             meter.make_room(&mut self.moves, count as usize + SHORT_LEG)?;
@@ -47,7 +47,7 @@ impl<'a> Trace<'a> {
         meeting: u32,
         (start, goals): (Cell, impl Iterator<Item = Cell> + Clone),
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let hierarchy = self.hierarchy;
         let half =
             |is_backward| self.half(climb, meeting, is_backward).ok_or(SolveError::FailedReplay);
@@ -102,7 +102,7 @@ impl<'a> Trace<'a> {
         Some(nodes)
     }
 
-    fn add_arcs(&mut self, arcs: &mut Vec<Arc>, meter: &mut Meter) -> Result<(), SolveError> {
+    fn add_arcs(&mut self, arcs: &mut Vec<Arc>, meter: &mut Meter) -> Result<()> {
         arcs.reverse();
         while let Some(Arc { owner, other, is_backward }) = arcs.pop() {
             meter.spend(1)?;

@@ -3,16 +3,16 @@
 //! A key that opens a great many cells, as a boat does, would make too many stops. Its doors are
 //! ordinary cells or walls instead, and a stop is searched from once with that key and once without.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use crate::solver::engines::grid_a_star::{NO_MOVE, onward_directions};
 use crate::solver::model::{Cell, FieldDirection, Fixtures, Keys, Maze, Move, State};
 use crate::solver::search::{
-    Arrays, BestFirst, CellGraph, Fifo, LabelStore, Labels, Meter, Next, Queue, Scratch,
-    SolveError, Successor, Trail,
+    Arrays, BestFirst, CellGraph, Fifo, LabelStore, Labels, Meter, Next, Queue, Result, Scratch,
+    Successor, Trail,
 };
 
 /// The most doors of one key that are stops, and the most cells that may give keys.
@@ -42,17 +42,13 @@ pub(super) struct Legs<'a> {
     wanted: Keys,
     wide: Keys,
     pub all: Vec<Leg>,
-    known: HashMap<(Cell, Keys, bool), Range<usize>, RandomState>,
+    known: HashMap<(Cell, Keys, bool), Range<usize>>,
     moves_backwards: Vec<Move>,
 }
 
 impl<'a> Legs<'a> {
     /// `None` where there would be too many stops.
-    pub fn new(
-        maze: &'a Maze,
-        with_route: bool,
-        meter: &mut Meter,
-    ) -> Result<Option<Self>, SolveError> {
+    pub fn new(maze: &'a Maze, with_route: bool, meter: &mut Meter) -> Result<Option<Self>> {
         let (map, Some(fixtures)) = (maze.map(), maze.map().fixtures()) else { return Ok(None) };
         let graph = CellGraph::of_area(maze, map.grid(), FieldDirection::FromStart, meter)?;
         let (mut doors, mut givers) = ([0; Keys::BITS as usize], 0);
@@ -88,7 +84,7 @@ impl<'a> Legs<'a> {
         keys: Keys,
         scratch: &mut Scratch,
         meter: &mut Meter,
-    ) -> Result<Range<usize>, SolveError> {
+    ) -> Result<Range<usize>> {
         let (shut, may_end) =
             (self.wide & !keys, self.maze.has_goal_keys(State { keys, ..self.maze.first_state() }));
         if let Some(known) = self.known.get(&(stop, shut, may_end)) {
@@ -118,11 +114,7 @@ impl<'a> Legs<'a> {
         Ok(first..self.all.len())
     }
 
-    pub fn moves(
-        &self,
-        legs: impl Iterator<Item = usize>,
-        meter: &mut Meter,
-    ) -> Result<Vec<Move>, SolveError> {
+    pub fn moves(&self, legs: impl Iterator<Item = usize>, meter: &mut Meter) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
         for leg in legs.map(|leg| &self.moves_backwards[self.all[leg].moves.clone()]) {
             meter.make_room(&mut moves, leg.len())?;
@@ -139,7 +131,7 @@ impl<'a> Legs<'a> {
         (shut, may_end): (Keys, bool),
         mut search: BestFirst<Labels<&mut [u64]>, impl Queue>,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let Self { maze, ref graph, fixtures, ref goals, wanted, wide, .. } = *self;
         let (source, onward, mut trail) =
             (graph.node(stop, 0), onward_directions(maze), Trail::default());

@@ -7,15 +7,13 @@
 
 mod legs;
 
-use std::collections::HashMap;
-
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use self::legs::Legs;
 use super::decision::{Decision, Found};
 use crate::solver::model::{Cell, Features, Keys, Maze, State};
 use crate::solver::search::{
-    BestFirst, Heap, Labels, MOST_NODES, Meter, Next, Scratch, SolveError, StraightLine,
+    BestFirst, Heap, Labels, MOST_NODES, Meter, Next, Result, Scratch, SolveError, StraightLine,
 };
 
 pub(super) const HANDLES: Features =
@@ -42,11 +40,11 @@ pub(super) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let Some(mut legs) = Legs::new(maze, with_route, meter)? else { return Ok(Decision::Declined) };
     let (start, mut line) = (maze.first_state(), StraightLine::new(maze));
     let mut visits = vec![Visit { cell: start.cell, keys: start.keys, parent: 0, leg: 0 }];
-    let mut numbers = HashMap::<_, u32, RandomState>::from_iter([((start.cell, start.keys), 0)]);
+    let mut numbers = HashMap::<_, u32>::from_iter([((start.cell, start.keys), 0)]);
     let mut search = BestFirst::new(Labels::growing(), Heap::default());
     search.labels.grow_to(1, meter)?;
     search.open(0, 0, 0, 0);

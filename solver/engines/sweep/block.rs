@@ -8,7 +8,7 @@ use fearless_simd::u16x32;
 use super::GiveUp;
 use super::row::{ANY, Cycle, IMPACT, ONE_PHASE, Row, UNREACHED, VECTOR_LENGTH, VECTORS, WIDTH};
 use crate::solver::model::{Area, Cell, Maze, Move};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// Rows swept at a time. Settling these first saves the rows beyond from chasing stale values.
 const WINDOW: usize = 20;
@@ -44,7 +44,7 @@ impl Block {
         base: u64,
         entry_row: u32,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let (height, stride) = (area.rows as usize, 1 + maze.move_cycle().len());
         let mut rows =
             meter.filled(Row([[UNREACHED; VECTOR_LENGTH]; VECTORS]), (height + 2) * stride)?;

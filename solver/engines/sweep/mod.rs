@@ -26,7 +26,7 @@ use self::block::Block;
 use self::row::{Cycle, UNREACHED, WIDTH};
 use super::decision::{Decision, Found};
 use crate::solver::model::{Area, Cell, Features, Maze, Move, MoveSet};
-use crate::solver::search::{Meter, Scratch, SolveError};
+use crate::solver::search::{Meter, Result, Scratch, SolveError};
 
 /// The rows from one block to the next: as many as its columns, or few enough for winding corridors.
 pub(super) const HEIGHTS: [u32; 2] = [WIDTH as u32 - 1, 7];
@@ -81,7 +81,7 @@ pub(super) fn search(
     with_route: bool,
     _: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let sample = Sample::of(maze);
     for height in HEIGHTS {
         if sample.cost_of_crossing(maze, height) < u64::from(UNREACHED) {
@@ -98,10 +98,7 @@ pub(super) fn search(
 
 /// The cost of coming from the start to every cell, whatever the goals. `None` where the sweeps
 /// decline. They must handle `maze`.
-pub(super) fn from_start<'a>(
-    maze: &'a Maze,
-    meter: &mut Meter,
-) -> Result<Option<Blocks<'a>>, SolveError> {
+pub(super) fn from_start<'a>(maze: &'a Maze, meter: &mut Meter) -> Result<Option<Blocks<'a>>> {
     between(maze, (maze.start(), &[]), None, meter)
 }
 
@@ -112,7 +109,7 @@ pub(super) fn between<'a>(
     (start, targets): (Cell, &[Cell]),
     mut earlier: Option<Blocks<'a>>,
     meter: &mut Meter,
-) -> Result<Option<Blocks<'a>>, SolveError> {
+) -> Result<Option<Blocks<'a>>> {
     if !costs_fit(maze) {
         return Ok(None);
     }
@@ -147,7 +144,7 @@ pub(super) fn search_with(
     height: u32,
     level: Level,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     if !costs_fit(maze) {
         return Ok(Decision::Declined);
     }
@@ -206,7 +203,7 @@ impl<'a> Blocks<'a> {
         height: u32,
         level: Level,
         meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    ) -> Result<Self> {
         let steps = [height, WIDTH as u32 - 1];
         let counts = [
             (maze.rows() - 1).div_ceil(steps[0]).max(1),
@@ -350,7 +347,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// Row by row, each cell's least cost in any phase, or `u64::MAX`. All must have settled.
-    pub fn costs(&self, meter: &mut Meter) -> Result<Vec<u64>, SolveError> {
+    pub fn costs(&self, meter: &mut Meter) -> Result<Vec<u64>> {
         let mut costs = Vec::new();
         meter.make_room(&mut costs, self.maze.map().cell_count())?;
         for row in 0..self.maze.rows() {

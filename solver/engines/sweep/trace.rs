@@ -1,8 +1,8 @@
 //! Walks back from a goal through settled costs, by moves that account for them exactly.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::{Blocks, GiveUp};
 use crate::solver::model::{Cell, Move};
@@ -98,7 +98,7 @@ fn cross_free_cells(
     meter: &mut Meter,
 ) -> Result<State, GiveUp> {
     let maze = sweeps.maze;
-    let mut onward = HashMap::<State, (Move, State), RandomState>::default();
+    let mut onward = HashMap::<State, (Move, State)>::default();
     let mut queue = VecDeque::from([end]);
     let found = meter.scoped(|meter| {
         while let Some(state) = queue.pop_front() {

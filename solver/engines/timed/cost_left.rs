@@ -3,7 +3,7 @@
 use crate::solver::engines::sweep::{self, Blocks};
 use crate::solver::model::{FieldDirection, Maze, State};
 use crate::solver::search::{
-    BucketQueue, CellGraph, Heuristic, Meter, SolveError, StraightLine, UNREACHED,
+    BucketQueue, CellGraph, Heuristic, Meter, Result, SolveError, StraightLine, UNREACHED,
 };
 
 pub enum CostLeft<'a> {
@@ -29,11 +29,7 @@ impl<'a> CostLeft<'a> {
     }
 
     /// `outward` is the [`Self::outward_trip`] of `maze`, whose rules must be bounded by its map.
-    pub fn new(
-        maze: &'a Maze,
-        outward: Option<&'a Maze>,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    pub fn new(maze: &'a Maze, outward: Option<&'a Maze>, meter: &mut Meter) -> Result<Self> {
         if outward.is_some() && maze.map().costs().is_none() {
             return Ok(Self::Straight(StraightLine::new(maze)));
         }
@@ -43,11 +39,7 @@ impl<'a> CostLeft<'a> {
         }
     }
 
-    fn table(
-        maze: &'a Maze,
-        outward: Option<&'a Maze>,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    fn table(maze: &'a Maze, outward: Option<&'a Maze>, meter: &mut Meter) -> Result<Self> {
         if let Some(outward) = outward
             && let Some(costs) = sweep::from_start(outward, meter)?
         {

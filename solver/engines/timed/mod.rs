@@ -13,7 +13,7 @@ use super::bitset;
 use super::decision::{Decision, Found};
 use super::general::{self, GeneralSearch};
 use crate::solver::model::{Maze, WallGroup};
-use crate::solver::search::{Ends, Heuristic, Meter, Scratch, SolveError};
+use crate::solver::search::{Ends, Heuristic, Meter, Result, Scratch, SolveError};
 
 /// The bitset search draws every group at every tick, so it suits only a few.
 const MOST_BITSET_GROUPS: usize = 8;
@@ -47,7 +47,7 @@ pub(super) fn try_bitsets(
     with_route: bool,
     _: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let budget = 8 * LEAST_BUDGET + 64 * maze.map().cell_count() as u64;
     let decision = meter.within(budget, |meter| {
         bitset::search(maze, with_route, fearless_simd::Level::new, meter)
@@ -65,7 +65,7 @@ pub(super) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     if maze.hold_goal()
         && !safe_intervals::suit(maze)
         && Ends::of(maze, meter)?.are_free_from_the_start()
@@ -99,7 +99,7 @@ fn a_star(
     with_route: bool,
     heuristic: &mut impl Heuristic,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     match safe_intervals::suit(maze) {
         true => safe_intervals::search(maze, with_route, heuristic, meter),
         false => general::search(maze, with_route, heuristic, meter),
@@ -113,7 +113,7 @@ fn search_and_refine(
     with_route: bool,
     cost_left: &mut CostLeft,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let mut may_try_bitsets = maze.features().are_within(bitset::HANDLES);
     let mut by_bitsets = |meter: &mut Meter| match std::mem::take(&mut may_try_bitsets) {
         true => {

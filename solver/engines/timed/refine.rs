@@ -12,7 +12,7 @@ use crate::solver::engines::decision::{Decision, Found};
 use crate::solver::engines::replay::{Replay, replay};
 use crate::solver::engines::{bitset, general};
 use crate::solver::model::{Maze, Move};
-use crate::solver::search::{Ends, Heuristic, Meter, SolveError};
+use crate::solver::search::{Ends, Heuristic, Meter, Result, SolveError};
 
 /// The parts of the whole budget that one search may take, and one proof by bitsets.
 const SEARCH_SHARE: u64 = 6;
@@ -24,7 +24,7 @@ pub fn search(
     budget: u64,
     heuristic: &mut impl Heuristic,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     let refined = meter.within(budget, |meter| {
         // They do not lengthen the period, and the heuristic knows them.
         let is_standing =
@@ -68,7 +68,7 @@ fn offender(
     relaxed: &Maze,
     moves: &[Move],
     meter: &mut Meter,
-) -> Result<Option<usize>, SolveError> {
+) -> Result<Option<usize>> {
     let (mut offenders, mut state) = (Vec::new(), maze.first_state());
     for &step in moves {
         meter.spend(2 + 2 * maze.walls().work())?;
@@ -92,7 +92,7 @@ fn offender(
 }
 
 /// The model has the last word on whether the route is legal.
-fn confirmed(maze: &Maze, found: Found, meter: &mut Meter) -> Result<Decision, SolveError> {
+fn confirmed(maze: &Maze, found: Found, meter: &mut Meter) -> Result<Decision> {
     let ends = Ends::of(maze, meter)?;
     Ok(match replay(maze, &ends, (&found.moves, &[]), meter)? {
         Replay::Legal { cost, has_ended: true, .. } if cost == found.cost => {

@@ -11,7 +11,7 @@ use std::ops::{Range, RangeInclusive};
 use crate::solver::engines::decision::Found;
 use crate::solver::model::{Cell, Features, Maze, Move, MoveSet, NEVER, State};
 use crate::solver::search::{
-    BestFirst, Ends, Heap, Heuristic, LabelStore, Labels, Meter, Next, Queue, SolveError,
+    BestFirst, Ends, Heap, Heuristic, LabelStore, Labels, Meter, Next, Queue, Result, SolveError,
     StateNumbers,
 };
 
@@ -59,7 +59,7 @@ struct Intervals<'a> {
 impl Intervals<'_> {
     /// The intervals, from the start tick on, of the cell of this `number`.
     #[inline(always)]
-    fn of(&mut self, number: u32, meter: &mut Meter) -> Result<Range<usize>, SolveError> {
+    fn of(&mut self, number: u32, meter: &mut Meter) -> Result<Range<usize>> {
         let (first, end) = match self.by_cell.get(number as usize) {
             Some(&Some(known)) => known,
             _ => self.work_out(number, meter)?,
@@ -67,7 +67,7 @@ impl Intervals<'_> {
         Ok(first as usize..end as usize)
     }
 
-    fn work_out(&mut self, number: u32, meter: &mut Meter) -> Result<(u32, u32), SolveError> {
+    fn work_out(&mut self, number: u32, meter: &mut Meter) -> Result<(u32, u32)> {
         let cell = self.cells.state(number).cell;
         meter.grow_to(&mut self.by_cell, self.cells.count(), None)?;
         self.covered.clear();
@@ -101,7 +101,7 @@ pub fn search(
     with_route: bool,
     heuristic: &mut impl Heuristic,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let ends = Ends::of(maze, meter)?;
     let Some(earliest) = ends.earliest() else { return Ok(None) };
     let closes = |&goal: &Cell| {
@@ -125,7 +125,7 @@ pub fn explore(
     ticks: RangeInclusive<u64>,
     mut visit: impl FnMut(State, u64) -> Option<Next>,
     meter: &mut Meter,
-) -> Result<Option<Found>, SolveError> {
+) -> Result<Option<Found>> {
     let (map, start, price) = (maze.map(), maze.first_state(), maze.map().price_range().0);
     let steps = map.all_moves().without(MoveSet::of(&[Move::Stay]));
     // Even free moves are taken in the order of their ticks, so that no interval is opened twice.

@@ -1,7 +1,7 @@
 //! A body alone is a smaller map: each cell on which it does not fit is a wall.
 
 use crate::solver::model::{Body, Features, Map, Maze};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// With no portals, since a far end could become a wall.
 pub const HANDLES: Features = Features::of(&[Features::STILL, Features::WALKER])
@@ -12,7 +12,7 @@ pub fn is_alone(maze: &Maze) -> bool {
 }
 
 /// Row by row, whether `body` is in the grid and clear of fixed walls.
-pub fn fits(map: &Map, body: Body, meter: &mut Meter) -> Result<Vec<bool>, SolveError> {
+pub fn fits(map: &Map, body: Body, meter: &mut Meter) -> Result<Vec<bool>> {
     let (columns, costs) = (map.columns() as usize, map.costs().unwrap_or_default());
     let mut fits = meter.filled(false, map.cell_count())?;
     meter.spend(map.cell_count() / 4)?;
@@ -36,7 +36,7 @@ pub fn fits(map: &Map, body: Body, meter: &mut Meter) -> Result<Vec<bool>, Solve
 }
 
 /// The same trip for the usual walker, on the smaller map. The body must be [alone](is_alone).
-pub fn without_body(maze: &Maze, meter: &mut Meter) -> Result<Maze, SolveError> {
+pub fn without_body(maze: &Maze, meter: &mut Meter) -> Result<Maze> {
     let (map, body) = (maze.map(), maze.body());
     meter.reserve(
         map.cell_count() * (size_of::<i32>() + 1) + map.fixtures().map_or(0, |all| all.bytes()),

@@ -10,7 +10,7 @@ use super::transitions::{Choice, MOST_CLASSES, ModeRules, Transitions};
 use crate::solver::engines::decision::{Decision, Found};
 use crate::solver::model::{Body, Cell, CostRule, Features, Fixture, Maze};
 use crate::solver::search::{
-    Arrays, BestFirst, Divisor, LabelStore, MOST_NODES, Meter, Next, Scratch, Settled, SolveError,
+    Arrays, BestFirst, Divisor, LabelStore, MOST_NODES, Meter, Next, Result, Scratch, Settled,
     UNREACHED,
 };
 
@@ -45,7 +45,7 @@ pub fn search(
     cost_left: &RelaxedCostLeft,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     // It declines for want of memory, since the general search needs less where few states matter.
     let decision = meter.within(u64::MAX, |meter| {
         let Some(search) = DenseSearch::new(maze, meter)? else { return Ok(Decision::Declined) };
@@ -68,7 +68,7 @@ pub fn search(
 
 impl<'a> DenseSearch<'a> {
     /// `None` for a maze that it cannot take.
-    pub fn new(maze: &'a Maze, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
+    pub fn new(maze: &'a Maze, meter: &mut Meter) -> Result<Option<Self>> {
         let (map, Some(walker)) = (maze.map(), maze.walker_rules()) else { return Ok(None) };
         let kinds = map.fixtures().map_or(&[Fixture::NONE][..], |fixtures| &fixtures.kinds);
         let has_body = walker
@@ -94,11 +94,7 @@ impl<'a> DenseSearch<'a> {
     }
 
     /// Row by row, each as wide as [`Transitions::width`].
-    fn sites(
-        &self,
-        cost_left: Option<&RelaxedCostLeft>,
-        meter: &mut Meter,
-    ) -> Result<Vec<Site>, SolveError> {
+    fn sites(&self, cost_left: Option<&RelaxedCostLeft>, meter: &mut Meter) -> Result<Vec<Site>> {
         let (map, width) = (self.maze.map(), self.table.width as usize);
         let (columns, costs) = (map.columns() as usize, map.costs().unwrap_or_default());
         let classes = map.fixtures().map_or(&[][..], |fixtures| &fixtures.numbers);
@@ -162,7 +158,7 @@ impl<'a> DenseSearch<'a> {
         mut visit: impl FnMut(Cell, u64) -> Next,
         Arrays { labels, queue, parents, .. }: &mut Arrays,
         meter: &mut Meter,
-    ) -> Result<Option<Settled>, SolveError> {
+    ) -> Result<Option<Settled>> {
         let (map, table, sites) =
             (self.maze.map(), &self.table, &self.sites(cost_left, meter)?[..]);
         let (modes, choices, landings) =
@@ -272,7 +268,7 @@ impl<'a> DenseSearch<'a> {
         cost_left: &RelaxedCostLeft,
         arrays: &mut Arrays,
         meter: &mut Meter,
-    ) -> Result<Option<Found>, SolveError> {
+    ) -> Result<Option<Found>> {
         let visit = |cell, _| if self.maze.is_goal(cell) { Next::Stop } else { Next::Continue };
         let end = self.run((with_route, u64::MAX), Some(cost_left), visit, arrays, meter)?;
         let choices = if with_route { &arrays.parents[..] } else { &[] };
@@ -280,7 +276,7 @@ impl<'a> DenseSearch<'a> {
     }
 
     /// `choices` has one for each node, or none if no route is wanted.
-    fn found(&self, end: Settled, choices: &[u32], meter: &mut Meter) -> Result<Found, SolveError> {
+    fn found(&self, end: Settled, choices: &[u32], meter: &mut Meter) -> Result<Found> {
         let (mut found, mut node) = (Found::new(end.cost, Vec::new()), end.node);
         let (places, start) = (self.maze.rows() * self.table.width, self.place(self.maze.start()));
         while let Some(&choice) = choices.get(node as usize).filter(|_| node != start) {

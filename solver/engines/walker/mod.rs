@@ -9,7 +9,7 @@ pub(super) use self::relaxed::RelaxedCostLeft;
 use super::decision::Decision;
 use super::general;
 use crate::solver::model::{Features, Maze};
-use crate::solver::search::{Meter, Scratch, SolveError, StraightLine};
+use crate::solver::search::{Meter, Result, Scratch, StraightLine};
 
 pub(super) const HANDLES: Features = Features::of(&[Features::BOUNDED_BY_MAP, Features::WALKER]);
 
@@ -22,7 +22,7 @@ pub(super) fn search(
     with_route: bool,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision, SolveError> {
+) -> Result<Decision> {
     // A short trip on a large map ends before the tables could be made.
     let hopeful =
         |meter: &mut Meter| general::search(maze, with_route, &mut StraightLine::new(maze), meter);

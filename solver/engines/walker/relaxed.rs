@@ -8,7 +8,7 @@
 
 use crate::solver::model::{Area, Cell, CostRule, Maze, Move, State};
 use crate::solver::search::{
-    BestFirst, Costs, Divisor, Heuristic, LabelStore, Meter, Next, Scratch, SolveError, UNREACHED,
+    BestFirst, Costs, Divisor, Heuristic, LabelStore, Meter, Next, Result, Scratch, UNREACHED,
 };
 
 const MOST_TRIES: usize = 8;
@@ -83,16 +83,11 @@ fn strides(maze: &Maze, spending: &[u32], toll: u64) -> Vec<Stride> {
 }
 
 impl RelaxedCostLeft {
-    pub fn new(maze: &Maze, scratch: &mut Scratch, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(maze: &Maze, scratch: &mut Scratch, meter: &mut Meter) -> Result<Self> {
         Self::with_toll(maze, 0, scratch, meter)
     }
 
-    fn with_toll(
-        maze: &Maze,
-        toll: u64,
-        scratch: &mut Scratch,
-        meter: &mut Meter,
-    ) -> Result<Self, SolveError> {
+    fn with_toll(maze: &Maze, toll: u64, scratch: &mut Scratch, meter: &mut Meter) -> Result<Self> {
         let (map, grid) = (maze.map(), maze.map().grid());
         let spending = maze.walker_rules().and_then(|walker| walker.spending(map));
         let (by_actions, by_fixtures) =
@@ -174,7 +169,7 @@ impl RelaxedCostLeft {
         tries: usize,
         scratch: &mut Scratch,
         meter: &mut Meter,
-    ) -> Result<Option<Self>, SolveError> {
+    ) -> Result<Option<Self>> {
         let Some(mut over) = self.route.filter(|_| self.overspends()) else { return Ok(None) };
         let (mut best, mut bound, mut within) = (None, over.cost, None);
         let mut toll = (over.cost / over.excess).ceil().max(1.0) as u32;

@@ -2,12 +2,10 @@
 //!
 //! Only the modes that can be reached are numbered. Cells with the same fixture form a class.
 
-use std::collections::HashMap;
-
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use crate::solver::model::{Body, Fixture, Maze, Mode, Motion, Move, WalkerRules};
-use crate::solver::search::{Meter, ModeNumbers, SolveError};
+use crate::solver::search::{Meter, ModeNumbers, Result, SolveError};
 
 /// A set of classes is one word.
 pub const MOST_CLASSES: usize = u64::BITS as usize;
@@ -87,7 +85,7 @@ impl Transitions {
         classes: &[Fixture],
         most_modes: usize,
         meter: &mut Meter,
-    ) -> Result<Option<Self>, SolveError> {
+    ) -> Result<Option<Self>> {
         let mut table = Self { bodies: vec![walker.body()], ..Self::default() };
         let map = maze.map();
         for action in &walker.actions {
@@ -100,8 +98,7 @@ impl Transitions {
             }
         }
         table.width += map.columns();
-        let (mut numbers, mut groups) =
-            (ModeNumbers::new(walker), HashMap::<Mode, u32, RandomState>::default());
+        let (mut numbers, mut groups) = (ModeNumbers::new(walker), HashMap::<Mode, u32>::default());
         let (budget, reads_blocked) = (walker.budget(), walker.reads_blocked());
         numbers.number(walker.first_mode(), meter)?;
         while let Some(mode) = numbers.get(table.modes.len() as u32) {
@@ -200,7 +197,7 @@ impl Transitions {
         (mode, is_blocked): (&Mode, bool),
         numbers: &mut ModeNumbers,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         for (number, action) in (0..).zip(&walker.actions) {
             meter.spend(4)?;
             for direction in action.directions(maze.map().all_moves()).iter() {

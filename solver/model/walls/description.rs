@@ -1,8 +1,8 @@
 //! A group of moving walls as a caller describes it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::WallGroup;
 use crate::solver::model::{Area, Cell, MazeError, Move};
@@ -158,7 +158,7 @@ impl MovingWalls {
         mut self,
         group: usize,
         grid: Area,
-        drawn: &HashMap<char, Vec<Cell>, RandomState>,
+        drawn: &HashMap<char, Vec<Cell>>,
     ) -> Result<Option<WallGroup>, MazeError> {
         let area = self.area.unwrap_or(grid);
         MazeError::require_within(grid, area, || format!("moving_walls[{group}].area"))?;

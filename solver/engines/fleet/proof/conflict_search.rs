@@ -10,7 +10,9 @@ use super::conflicts::{Branch, Conflict, Constraint, conflicts_of};
 use super::{Attempt, Draft, Finding};
 use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::Path;
-use crate::solver::search::{BestFirst, Heap, LabelStore, Labels, Meter, Next, Queue, SolveError};
+use crate::solver::search::{
+    BestFirst, Heap, LabelStore, Labels, Meter, Next, Queue, Result, SolveError,
+};
 
 /// The most conflicts of a node that are tried out, to choose the one to split on.
 const CANDIDATES: usize = 8;
@@ -37,7 +39,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    fn add(&mut self, node: Node, meter: &mut Meter) -> Result<u32, SolveError> {
+    fn add(&mut self, node: Node, meter: &mut Meter) -> Result<u32> {
         // Its label and its place in the queue take about as much again as the node.
         self.bytes += 3 * size_of::<Node>() + size_of_val(&node.path[..]);
         meter.reserve(self.bytes.saturating_sub(self.bytes_paid))?;
@@ -73,7 +75,7 @@ struct Splitter<'a, 'f> {
 
 impl Splitter<'_, '_> {
     /// Puts the paths of `node` in the draft, and returns their costs.
-    fn load(&mut self, node: u32, meter: &mut Meter) -> Result<Vec<u64>, SolveError> {
+    fn load(&mut self, node: u32, meter: &mut Meter) -> Result<Vec<u64>> {
         let mut costs = Vec::new();
         for &agent in self.agents {
             let newest = self.tree.lineage(node).find(|node| node.agent == agent);
@@ -85,19 +87,14 @@ impl Splitter<'_, '_> {
     }
 
     /// The conflicts that `agent` would have within the group on `path`.
-    fn conflicts(
-        &self,
-        agent: usize,
-        path: &Path,
-        meter: &mut Meter,
-    ) -> Result<Vec<Conflict>, SolveError> {
+    fn conflicts(&self, agent: usize, path: &Path, meter: &mut Meter) -> Result<Vec<Conflict>> {
         let mut conflicts = conflicts_of(agent, path, &self.draft.timetable, meter)?;
         conflicts.retain(|conflict| self.agents.contains(&conflict.other));
         Ok(conflicts)
     }
 
     /// Each conflict within the group once.
-    fn all_conflicts(&self, meter: &mut Meter) -> Result<Vec<Conflict>, SolveError> {
+    fn all_conflicts(&self, meter: &mut Meter) -> Result<Vec<Conflict>> {
         let mut all = Vec::new();
         for &agent in self.agents {
             let own = self.conflicts(agent, &self.draft.paths[agent], meter)?;
@@ -112,7 +109,7 @@ impl Splitter<'_, '_> {
         parent: u32,
         branch: Branch,
         meter: &mut Meter,
-    ) -> Result<Option<(Node, u64)>, SolveError> {
+    ) -> Result<Option<(Node, u64)>> {
         let agent = branch.agent;
         let mut constraints = self.tree.constraints(parent, agent);
         constraints.push(branch.constraint);
@@ -133,12 +130,7 @@ impl Splitter<'_, '_> {
     }
 
     /// The children of `node` for the one of `conflicts` that raises the cost most.
-    fn split(
-        &mut self,
-        node: u32,
-        conflicts: &[Conflict],
-        meter: &mut Meter,
-    ) -> Result<Vec<Node>, SolveError> {
+    fn split(&mut self, node: u32, conflicts: &[Conflict], meter: &mut Meter) -> Result<Vec<Node>> {
         let mut best = (None, Vec::new());
         for conflict in conflicts.iter().take(CANDIDATES) {
             let (mut children, mut rises) = (Vec::new(), [u64::MAX; 2]);
@@ -166,7 +158,7 @@ pub(super) fn search(
     tree: &mut Tree,
     distances: &mut Distances,
     meter: &mut Meter,
-) -> Result<Finding, SolveError> {
+) -> Result<Finding> {
     let agents = &attempt.group.agents[..];
     tree.nodes.clear();
     tree.bytes = 0;

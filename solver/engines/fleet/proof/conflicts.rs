@@ -2,7 +2,7 @@
 
 use crate::solver::engines::fleet::floor::Vertex;
 use crate::solver::engines::fleet::timetable::Timetable;
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result};
 
 /// What one agent's path must obey.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +98,7 @@ pub(super) fn conflicts_of(
     path: &[Vertex],
     timetable: &Timetable,
     meter: &mut Meter,
-) -> Result<Vec<Conflict>, SolveError> {
+) -> Result<Vec<Conflict>> {
     meter.spend(path.len())?;
     let mut conflicts = Vec::new();
     for (tick, pair) in (1..).zip(path.windows(2)) {

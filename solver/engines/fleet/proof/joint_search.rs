@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::{Attempt, Finding};
 use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::{Floor, NONE, Path, Vertex, trim};
-use crate::solver::search::{BestFirst, Heap, Labels, Meter, Next, SolveError};
+use crate::solver::search::{BestFirst, Heap, Labels, Meter, Next, Result};
 
 const MOST_AGENTS: usize = 6;
 /// More than three agents are worth a try only with at most so many positions.
@@ -45,7 +45,7 @@ fn successors(
     agents: &[usize],
     distances: &mut Distances,
     meter: &mut Meter,
-) -> Result<Vec<Successor>, SolveError> {
+) -> Result<Vec<Successor>> {
     let floor = distances.floor;
     let mut partial = vec![Successor { state: from, cost, heuristic: 0 }];
     for (place, &agent) in agents.iter().enumerate() {
@@ -81,7 +81,7 @@ pub(super) fn search(
     attempt: &Attempt,
     distances: &mut Distances,
     meter: &mut Meter,
-) -> Result<Finding, SolveError> {
+) -> Result<Finding> {
     let (agents, floor) = (&attempt.group.agents[..], distances.floor);
     let positions = |end: fn(&Floor, usize) -> Vertex| -> [Vertex; MOST_AGENTS] {
         std::array::from_fn(|place| agents.get(place).map_or(NONE, |&agent| end(floor, agent)))

@@ -18,7 +18,7 @@ use super::distances::Distances;
 use super::floor::{Floor, Path};
 use super::timetable::Timetable;
 use super::{Deadline, Plan};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, Result, SolveError};
 
 /// The work that the first attempt at a group may take. Each further one may take twice as much.
 const FIRST_ALLOWANCE: u64 = 1 << 16;
@@ -77,7 +77,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn replace(&mut self, agent: usize, path: &[u32], meter: &mut Meter) -> Result<(), SolveError> {
+    fn replace(&mut self, agent: usize, path: &[u32], meter: &mut Meter) -> Result<()> {
         if self.paths[agent] != path {
             self.timetable.remove(agent, &self.paths[agent]);
             path.clone_into(&mut self.paths[agent]);
@@ -86,7 +86,7 @@ impl Draft {
         Ok(())
     }
 
-    fn conflicts(&self, agent: usize, meter: &mut Meter) -> Result<Vec<Conflict>, SolveError> {
+    fn conflicts(&self, agent: usize, meter: &mut Meter) -> Result<Vec<Conflict>> {
         conflicts_of(agent, &self.paths[agent], &self.timetable, meter)
     }
 }
@@ -116,7 +116,7 @@ pub(super) struct Proof {
 }
 
 impl Proof {
-    pub fn new(floor: &Floor, plan: &Plan, meter: &mut Meter) -> Result<Self, SolveError> {
+    pub fn new(floor: &Floor, plan: &Plan, meter: &mut Meter) -> Result<Self> {
         meter.reserve(plan.paths.iter().map(|path| size_of_val(&path[..]) + 256).sum())?;
         let paths = vec![Path::new(); floor.agents().len()];
         Ok(Self {
@@ -141,7 +141,7 @@ impl Proof {
         distances: &mut Distances,
         deadline: Deadline,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         match self.tasks.pop_front() {
             Some(Task::Place(agent)) => self.place(agent, distances, meter)?,
             Some(Task::Separate(agent)) => self.separate(agent, distances, meter)?,
@@ -160,7 +160,7 @@ impl Proof {
         Ok(())
     }
 
-    fn begin_round(&mut self, meter: &mut Meter) -> Result<(), SolveError> {
+    fn begin_round(&mut self, meter: &mut Meter) -> Result<()> {
         self.largest_group =
             (self.largest_group + self.largest_group.div_ceil(4)).min(self.group_of.len());
         for (agent, &group) in self.group_of.iter().enumerate() {
@@ -176,12 +176,7 @@ impl Proof {
         Ok(())
     }
 
-    fn place(
-        &mut self,
-        agent: usize,
-        distances: &mut Distances,
-        meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    fn place(&mut self, agent: usize, distances: &mut Distances, meter: &mut Meter) -> Result<()> {
         let Draft { timetable, planner, .. } = &mut self.draft;
         let (path, bound) = planner
             .find(agent, &[], timetable, distances, meter)?
@@ -197,7 +192,7 @@ impl Proof {
         agent: usize,
         distances: &mut Distances,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let own = self.group_of[agent];
         if self.groups[own].allowance.is_some() {
             return Ok(());
@@ -227,7 +222,7 @@ impl Proof {
         agent: usize,
         distances: &mut Distances,
         meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
+    ) -> Result<bool> {
         let Draft { paths, timetable, planner } = &mut self.draft;
         let Some((path, cost)) = planner.find(agent, &[], timetable, distances, meter)? else {
             return Ok(false);
@@ -262,7 +257,7 @@ impl Proof {
         distances: &mut Distances,
         deadline: Deadline,
         meter: &mut Meter,
-    ) -> Result<(), SolveError> {
+    ) -> Result<()> {
         let group = &self.groups[number];
         let (allowance, others) = (group.allowance.unwrap_or(0), self.bound - group.bound);
         let attempt = |meter: &Meter| Attempt {

@@ -10,7 +10,7 @@ use crate::solver::engines::fleet::arrivals::{Arrival, Arrivals};
 use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::{NONE, Path, Vertex};
 use crate::solver::engines::fleet::timetable::{NEVER, Timetable};
-use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, SolveError};
+use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, Result};
 
 const WORK_PER_STATE: usize = 16;
 /// With the room that a hash table leaves, and the old table while it grows.
@@ -80,7 +80,7 @@ impl SpaceTime {
         timetable: &Timetable,
         distances: &mut Distances,
         meter: &mut Meter,
-    ) -> Result<Option<(Path, u64)>, SolveError> {
+    ) -> Result<Option<(Path, u64)>> {
         let (Self { search, best, entries_paid }, floor) = (self, distances.floor);
         let (start, goal) = (floor.start(agent), floor.goal(agent));
         let rules = Rules::new(constraints, goal);
