@@ -3,7 +3,7 @@
 
 use crate::solver::model::{Cell, Map, Maze, State};
 use crate::solver::prepare::{Heights, LandmarkBound, Prepared};
-use crate::solver::search::{Heuristic, Octile, StraightLine};
+use crate::solver::search::{Heuristic, Meter, Octile, Result, StraightLine};
 
 /// More goals share the bounds between them, which gives weaker bounds.
 const MOST_BOUNDS: usize = 8;
@@ -15,7 +15,7 @@ pub(super) struct Alt<'a> {
 }
 
 impl<'a> Alt<'a> {
-    pub fn new(maze: &'a Maze) -> Self {
+    pub fn new(maze: &'a Maze, meter: &mut Meter) -> Result<Self> {
         let map = maze.map();
         let landmarks = Prepared::for_maze(maze).and_then(|prepared| {
             let landmarks = prepared.landmarks.as_ref()?;
@@ -25,7 +25,7 @@ impl<'a> Alt<'a> {
             let bounds = shares.map(|goals| landmarks.bound_to(goals.iter().map(heights)));
             Some((&landmarks.heights[..], bounds.collect()))
         });
-        Self { map, line: StraightLine::new(maze), landmarks }
+        Ok(Self { map, line: StraightLine::new(maze, meter)?, landmarks })
     }
 
     /// The bound for a walker on `cell`. It is consistent.

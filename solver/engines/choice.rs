@@ -5,20 +5,20 @@
 
 use super::alt::Alt;
 use super::decision::{Decision, Found};
-use super::walker::{self, body};
 use super::{
     bitset, general, grid_a_star, heap_cell, hierarchy, jump_points, key_graph, sweep, timed,
+    walker,
 };
 use crate::solver::model::{Features, Maze};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{Meter, Result, Scratch};
 
-type Suits = fn(&Maze) -> bool;
-type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision>;
+pub(super) type Suits = fn(&Maze) -> bool;
+pub(super) type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Decision>;
 
 /// The first that handles a maze's rules, suits it and does not decline, answers it.
 #[rustfmt::skip]
-const ENGINES: [(Features, Suits, Search); 12] = [
+const ENGINES: [(Features, Suits, Search); 11] = [
     // The rules that it handles  When it is likely the fastest  The engine
     (bitset::HANDLES,             timed::is_crowded,             timed::try_bitsets),
     (Features::BOUNDED_BY_MAP,    has_no_goal_in_reach,          no_route),
@@ -30,7 +30,6 @@ const ENGINES: [(Features, Suits, Search); 12] = [
     (grid_a_star::HANDLES,        grid_a_star::suits,            grid_a_star::search),
     (key_graph::HANDLES,          key_graph::suits,              key_graph::search),
     (Features::BOUNDED_BY_MAP,    timed::suits,                  timed::search),
-    (body::HANDLES,               body::is_alone,                on_smaller_map),
     (walker::HANDLES,             walker::suits,                 walker::search),
 ];
 
@@ -52,7 +51,7 @@ pub(crate) fn search(
             return Ok(found);
         }
     }
-    general::search(maze, with_route, &mut Alt::new(maze), meter)
+    general::search(maze, with_route, &mut Alt::new(maze, meter)?, meter)
 }
 
 pub(super) fn has_no_goal_in_reach(maze: &Maze) -> bool {
@@ -61,17 +60,6 @@ pub(super) fn has_no_goal_in_reach(maze: &Maze) -> bool {
 
 fn no_route(_: &Maze, _: bool, _: &mut Scratch, _: &mut Meter) -> Result<Decision> {
     Ok(Decision::Answered(None))
-}
-
-fn on_smaller_map(
-    maze: &Maze,
-    with_route: bool,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Decision> {
-    let maze = body::without_body(maze, meter)?;
-    let has_goal = maze.goals().iter().any(|&goal| maze.cost(goal).is_some());
-    Ok(Decision::Answered(if has_goal { search(&maze, with_route, scratch, meter)? } else { None }))
 }
 
 fn has_sharp_landmarks(maze: &Maze) -> bool {

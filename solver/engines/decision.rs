@@ -1,6 +1,6 @@
 //! What an engine makes of a maze.
 
-use crate::solver::model::Move;
+use crate::solver::model::{Cell, Move};
 use crate::solver::search::{Meter, Result};
 
 /// The least cost, and its moves if they were asked for.
@@ -10,20 +10,19 @@ pub(crate) struct Found {
     pub moves: Vec<Move>,
     /// The number of each move's action. Empty where all are 0.
     pub actions: Vec<u32>,
+    /// What its replay gave, if it has passed one already.
+    pub landings: Option<Vec<(usize, Cell)>>,
 }
 
 impl Found {
     #[inline]
     pub fn new(cost: u64, moves: Vec<Move>) -> Self {
-        Self { cost, moves, actions: Vec::new() }
+        Self { cost, moves, actions: Vec::new(), landings: None }
     }
 
     pub fn push(&mut self, action: u32, direction: Move, meter: &mut Meter) -> Result<()> {
-        meter.make_room(&mut self.moves, 1)?;
-        meter.make_room(&mut self.actions, 1)?;
-        self.moves.push(direction);
-        self.actions.push(action);
-        Ok(())
+        meter.push(&mut self.moves, direction)?;
+        meter.push(&mut self.actions, action)
     }
 
     pub fn reversed(mut self) -> Self {

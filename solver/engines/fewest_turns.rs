@@ -6,9 +6,10 @@
 //!
 //! Any other maze goes to the general search, with the turns as the last digit of each cost.
 
-use super::decision::{Decision, Found};
+use super::decision::Found;
 use super::general::GeneralSearch;
-use super::walker::{RelaxedCostLeft, body};
+use super::grid_a_star::Task;
+use super::walker::RelaxedCostLeft;
 use super::{choice, grid_a_star, jump_points};
 use crate::solver::model::{DIRECTIONS, Features, Maze, Move};
 use crate::solver::search::{CellGraph, Ends, Labels, Meter, Result, Scratch, SolveError};
@@ -28,49 +29,26 @@ pub(crate) fn straightest(
     meter: &mut Meter,
 ) -> Result<Option<Found>> {
     let (map, features) = (maze.map(), maze.features());
-    meter.scoped(|meter| {
-        if features.are_within(body::HANDLES) && body::is_alone(maze) {
-            let maze = body::without_body(maze, meter)?;
-            let has_goal = maze.goals().iter().any(|&goal| maze.cost(goal).is_some());
-            return if has_goal { straightest(&maze, scratch, meter) } else { Ok(None) };
-        }
-        if features.are_within(jump_points::HANDLES)
-            && jump_points::suits(maze)
-            && !choice::has_no_goal_in_reach(maze)
-        {
-            let follow = |cost, labels: &Labels<&mut [u64]>, meter: &mut Meter| {
-                let prices =
-                    DIRECTIONS.map(|step| map.paid_weights().of(step) * map.terrain().dearest);
-                let found = follow_lines(
-                    maze,
-                    cost,
-                    |_, direction| prices[usize::from(direction)],
-                    labels,
-                    meter,
-                )?;
-                found.ok_or(SolveError::FailedReplay).map(Some)
-            };
-            if let Decision::Answered(found) =
-                jump_points::label_cheapest(maze, &follow, scratch, meter)?
-            {
-                return Ok(found);
-            }
-        }
-        let any = match choice::search(maze, true, scratch, meter)? {
-            Some(any) if turns(&any.moves) > 0 => any,
-            straight => return Ok(straight),
-        };
-        let found = if features.are_within(STRAIGHT_LINES) && grid_a_star::suits(maze) {
-            let follow = |graph: &CellGraph, labels: &Labels<&mut [u64]>, meter: &mut Meter| {
-                let price_of = |place, direction| graph.price_of(place, direction).unwrap_or(0);
-                follow_lines(maze, any.cost, price_of, labels, meter)
-            };
-            grid_a_star::label_up_to(maze, any.cost, &follow, scratch, meter)?
-        } else {
-            by_general_search(maze, &any, scratch, meter)?
-        };
-        found.ok_or(SolveError::FailedReplay).map(Some)
-    })
+    if features.are_within(jump_points::HANDLES)
+        && jump_points::suits(maze)
+        && !choice::has_no_goal_in_reach(maze)
+        && let Some((any, labels)) = jump_points::run::<true>(maze, false, scratch, meter)?
+    {
+        let prices = DIRECTIONS.map(|step| map.paid_weights().of(step) * map.terrain().dearest);
+        let price_of = |_, direction| prices[usize::from(direction)];
+        return any.map(|any| follow_lines(maze, any.cost, price_of, &labels, meter)).transpose();
+    }
+    let any = match choice::search(maze, true, scratch, meter)? {
+        Some(any) if turns(&any.moves) > 0 => any,
+        straight => return Ok(straight),
+    };
+    if !features.are_within(STRAIGHT_LINES) || !grid_a_star::suits(maze) {
+        return by_general_search(maze, &any, scratch, meter).map(Some);
+    }
+    let (_, labels) = grid_a_star::run(maze, Task::LabelUpTo(any.cost), scratch.arrays(), meter)?;
+    let graph = meter.scoped(|meter| CellGraph::of(map, meter))?;
+    let price_of = |place, direction| graph.price_of(place, direction).unwrap_or(0);
+    follow_lines(maze, any.cost, price_of, &labels, meter).map(Some)
 }
 
 pub(super) fn by_general_search(
@@ -78,14 +56,14 @@ pub(super) fn by_general_search(
     any: &Found,
     scratch: &mut Scratch,
     meter: &mut Meter,
-) -> Result<Option<Found>> {
+) -> Result<Found> {
     // No best route has as many turns as this, so turns never outweigh a cost.
     let scale = turns(&any.moves) + 1;
     let (ends, cost_left) =
         (Ends::of(maze, meter)?, &mut RelaxedCostLeft::new(maze, scratch, meter)?);
     let mut search = GeneralSearch::for_route(&ends, true, cost_left, meter)?.counting_turns(scale);
-    let found = search.find_route(&ends, cost_left, u64::MAX, meter)?.flatten();
-    Ok(found.map(|found| Found { cost: found.cost / scale, ..found }))
+    let found = search.find_route(&ends, cost_left, u64::MAX, meter)?.answer().flatten();
+    found.map(|found| Found { cost: found.cost / scale, ..found }).ok_or(SolveError::FailedReplay)
 }
 
 /// A cell on a cheapest route, and the straight line by which it goes on with the fewest turns.
@@ -104,7 +82,7 @@ fn follow_lines(
     price_of: impl Fn(u32, u8) -> u32,
     labels: &Labels<&mut [u64]>,
     meter: &mut Meter,
-) -> Result<Option<Found>> {
+) -> Result<Found> {
     let (map, open) = (maze.map(), maze.map().open_moves());
     let (start, offsets) = (map.index(maze.start()) as u32, map.grid().offsets());
     let goals = maze.goals().iter().map(|&goal| map.index(goal) as u32);
@@ -124,22 +102,19 @@ fn follow_lines(
             let (mut place, mut cost, bit) = (end, cost, 1 << direction);
             loop {
                 place = place.wrapping_sub(offsets[usize::from(direction)]);
-                if open
-                    .get(place as usize)
-                    .is_none_or(|open| open & !passed[place as usize] & bit == 0)
-                {
+                let is_new = |open: &u8| open & !passed[place as usize] & bit != 0;
+                if !open.get(place as usize).is_some_and(is_new) {
                     break;
                 }
-                let Some(earlier) = cost.checked_sub(price_of(place, direction).into()) else {
-                    break;
-                };
-                if !labels.has_cost(place, earlier) {
-                    break;
+                match cost.checked_sub(price_of(place, direction).into()) {
+                    Some(earlier) if labels.has_cost(place, earlier) => cost = earlier,
+                    _ => break,
                 }
-                cost = earlier;
                 if passed[place as usize] == 0 {
-                    meter.make_room(&mut corners, 1)?;
-                    corners.push(Corner { place, cost, next: Some(number as u32), direction });
+                    meter.push(
+                        &mut corners,
+                        Corner { place, cost, next: Some(number as u32), direction },
+                    )?;
                 }
                 passed[place as usize] |= bit;
             }
@@ -150,11 +125,10 @@ fn follow_lines(
         (Vec::new(), corners.iter().rfind(|corner| corner.place == start));
     while let Some(&Corner { mut place, next: Some(next), direction, .. }) = corner {
         while place != corners[next as usize].place {
-            meter.make_room(&mut moves, 1)?;
-            moves.push(DIRECTIONS[usize::from(direction)]);
+            meter.push(&mut moves, DIRECTIONS[usize::from(direction)])?;
             place = place.wrapping_add(offsets[usize::from(direction)]);
         }
         corner = corners.get(next as usize);
     }
-    Ok(corner.map(|_| Found::new(cost, moves)))
+    corner.map(|_| Found::new(cost, moves)).ok_or(SolveError::FailedReplay)
 }

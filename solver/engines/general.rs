@@ -3,7 +3,7 @@
 //! It knows no rule, and takes its moves from the model. Ticks are folded once the rules repeat, so
 //! the states are finite, and running out of them proves that there is no route.
 
-use super::decision::Found;
+use super::decision::{Decision, Found};
 use crate::solver::model::{Maze, Move, STRIP, State, Timeline};
 use crate::solver::search::{
     BestFirst, BucketQueue, Ends, Heap, Heuristic, LabelStore, Labels, Meter, ModeNumbers, Next,
@@ -46,16 +46,6 @@ impl Queue for OpenStates {
     }
 }
 
-/// How a run of the search ended.
-pub(super) enum Progress {
-    /// At this state, as the visitor asked.
-    Stopped(Settled),
-    /// Every state that can be reached has been visited.
-    Exhausted,
-    /// Its work was used up. It can be run on.
-    Paused,
-}
-
 /// What is known of the states that have been met.
 struct States<'a> {
     maze: &'a Maze,
@@ -92,7 +82,7 @@ pub(super) fn search(
     meter.scoped(|meter| {
         let ends = Ends::of(maze, meter)?;
         let mut search = GeneralSearch::for_route(&ends, with_route, heuristic, meter)?;
-        Ok(search.find_route(&ends, heuristic, u64::MAX, meter)?.flatten())
+        Ok(search.find_route(&ends, heuristic, u64::MAX, meter)?.answer().flatten())
     })
 }
 
@@ -117,13 +107,8 @@ impl<'a> GeneralSearch<'a> {
         heuristic: &mut impl Heuristic,
         meter: &mut Meter,
     ) -> Result<Self> {
-        Self::new(
-            maze,
-            false,
-            (buckets(maze, true), heuristic.cost_left(maze.first_state())),
-            0,
-            meter,
-        )
+        let left = heuristic.cost_left(maze.first_state());
+        Self::new(maze, false, (buckets(maze, true), left), 0, meter)
     }
 
     fn new(
@@ -134,18 +119,10 @@ impl<'a> GeneralSearch<'a> {
         meter: &mut Meter,
     ) -> Result<Self> {
         let (timeline, numbers) = (Timeline::of(maze), StateNumbers::default());
-        let mut modes = maze.walker_rules().map(ModeNumbers::new);
-        if let Some((modes, walker)) = modes.as_mut().zip(maze.walker_rules()) {
-            modes.number(walker.first_mode(), meter)?;
-        }
-        let mut states = States {
-            modes,
-            maze,
-            timeline,
-            numbers,
-            parents: with_route.then(Vec::new),
-            near_walls: Vec::new(),
-        };
+        let modes =
+            maze.walker_rules().map(|walker| ModeNumbers::new(walker, meter)).transpose()?;
+        let (parents, near_walls) = (with_route.then(Vec::new), Vec::new());
+        let mut states = States { maze, timeline, numbers, modes, parents, near_walls };
         let mut search = BestFirst::new(Labels::growing(), open);
         let start = states.numbers.number(maze.first_state(), meter)?;
         states.add_page(&mut search.labels, meter)?;
@@ -158,26 +135,24 @@ impl<'a> GeneralSearch<'a> {
         Self { scale: Some(scale), ..self }
     }
 
-    /// Runs on to a goal. `None` if the meter has counted up to `until` before that.
+    /// [Runs](Self::run) on to a goal.
     pub fn find_route(
         &mut self,
         ends: &Ends,
         heuristic: &mut impl Heuristic,
         until: u64,
         meter: &mut Meter,
-    ) -> Result<Option<Option<Found>>> {
+    ) -> Result<Decision> {
         let visit = |state, _, may_end| {
             Some(if may_end && ends.contain(state) { Next::Stop } else { Next::Continue })
         };
-        Ok(match self.run(heuristic, until, visit, meter)? {
-            Progress::Stopped(end) => Some(Some(self.route_to(end, meter)?)),
-            Progress::Exhausted => Some(None),
-            Progress::Paused => None,
-        })
+        self.run(heuristic, until, visit, meter)
     }
 
-    /// Shows `visit` the states and their costs in order, until the meter has counted up to `until`.
-    /// It also shows whether the walker has what a goal wants. It passes over a state that gets `None`.
+    /// Shows `visit` the states in order, with their costs and whether the walker has what a goal wants,
+    /// and finds the way to the one at which it stops. It passes over a state that gets `None`.
+    ///
+    /// It declines once the meter has counted up to `until`, and can then be run on.
     #[inline(always)]
     pub fn run(
         &mut self,
@@ -185,7 +160,7 @@ impl<'a> GeneralSearch<'a> {
         until: u64,
         mut visit: impl FnMut(State, u64, bool) -> Option<Next>,
         meter: &mut Meter,
-    ) -> Result<Progress> {
+    ) -> Result<Decision> {
         let Self { ref mut states, ref mut search, earliest, scale, .. } = *self;
         let (maze, least_price, mut is_paused) = (states.maze, least_price(states.maze), false);
         let stop = search.run(WORK_PER_STATE, meter, |search, here, meter| {
@@ -220,9 +195,7 @@ impl<'a> GeneralSearch<'a> {
                     .filter(|&cost| cost <= Labels::DEAREST)
                     .ok_or(SolveError::SearchTooLarge)?;
                 let node = states.numbers.number_after(here.node, next, meter)?;
-                if states.numbers.count()
-                    > states.near_walls.len() * StateNumbers::PAGE_STATES as usize
-                {
+                if (node / StateNumbers::PAGE_STATES) as usize == states.near_walls.len() {
                     states.add_page(&mut search.labels, meter)?;
                 }
                 let left = search.labels.improves(node, cost).then(|| heuristic.cost_left(next));
@@ -237,10 +210,9 @@ impl<'a> GeneralSearch<'a> {
                 search.labels.set(node, cost, step as u8);
                 let least_left = left.max(wait).saturating_mul(scale.unwrap_or(1));
                 search.queue.push(heuristic.estimate(cost, least_left), left, node);
-                states
-                    .parents
-                    .iter_mut()
-                    .for_each(|parents| parents[node as usize] = (here.node, action));
+                if let Some(parents) = &mut states.parents {
+                    parents[node as usize] = (here.node, action);
+                }
                 Ok(())
             };
             let cycle = maze.moves_at(state.tick);
@@ -269,9 +241,10 @@ impl<'a> GeneralSearch<'a> {
             is_paused = meter.work() >= until;
             Ok(if is_paused { Next::Stop } else { Next::Continue })
         })?;
-        Ok(stop.map_or(Progress::Exhausted, |stop| {
-            if is_paused { Progress::Paused } else { Progress::Stopped(stop) }
-        }))
+        if is_paused {
+            return Ok(Decision::Declined);
+        }
+        stop.map(|end| self.route_to(end, meter)).transpose().map(Decision::Answered)
     }
 
     fn route_to(&self, end: Settled, meter: &mut Meter) -> Result<Found> {
@@ -301,10 +274,8 @@ fn buckets(maze: &Maze, is_fifo: bool) -> OpenStates {
 impl States<'_> {
     #[inline(always)]
     fn is_near_wall(&self, node: u32) -> bool {
-        self.near_walls[(node / StateNumbers::PAGE_STATES) as usize]
-            >> (node % StateNumbers::PAGE_STATES)
-            & 1
-            != 0
+        let (page, place) = (node / StateNumbers::PAGE_STATES, node % StateNumbers::PAGE_STATES);
+        self.near_walls[page as usize] >> place & 1 != 0
     }
 
     /// Catches up with the page that was numbered last.
@@ -327,8 +298,7 @@ impl States<'_> {
             near =
                 u32::from_le_bytes(rows.map(|row| (row >> (cell.column as usize % STRIP)) as u8));
         }
-        meter.make_room(&mut self.near_walls, 1)?;
-        self.near_walls.push(near);
+        meter.push(&mut self.near_walls, near)?;
         Ok(())
     }
 }

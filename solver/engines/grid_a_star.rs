@@ -28,34 +28,32 @@ pub(super) fn search(
     meter: &mut Meter,
 ) -> Result<Decision> {
     // It declines for want of memory, since the general search needs less where few cells matter.
-    meter
-        .within(u64::MAX, |meter| run(maze, Task::Solve { with_route }, scratch.arrays(), meter))
-        .map(Decision::from)
+    let task = Task::Solve { with_route };
+    let found = |meter: &mut Meter| Ok(run(maze, task, scratch.arrays(), meter)?.0);
+    meter.within(u64::MAX, found).map(Decision::from)
 }
-
-type Reader<'a> = dyn Fn(&CellGraph, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>> + 'a;
 
 #[derive(Clone, Copy)]
-enum Task<'a> {
-    Solve { with_route: bool },
-    LabelUpTo(u64, &'a Reader<'a>),
+pub(super) enum Task {
+    Solve {
+        with_route: bool,
+    },
+    /// Label every cell that may lie on a route of at most this cost.
+    LabelUpTo(u64),
 }
 
-/// Gives `read` the cost of every cell that may lie on a route of at most `cost`.
-pub(super) fn label_up_to(
+/// The cheapest route, and the labels that the search has left.
+pub(super) type Labelled<'a> = (Option<Found>, Labels<&'a mut [u64]>);
+
+pub(super) fn run<'a>(
     maze: &Maze,
-    cost: u64,
-    read: &Reader,
-    scratch: &mut Scratch,
+    task: Task,
+    arrays: &'a mut Arrays,
     meter: &mut Meter,
-) -> Result<Option<Found>> {
-    run(maze, Task::LabelUpTo(cost, read), scratch.arrays(), meter)
-}
-
-fn run(maze: &Maze, task: Task, arrays: &mut Arrays, meter: &mut Meter) -> Result<Option<Found>> {
+) -> Result<Labelled<'a>> {
     let map = maze.map();
     let (&[goal], false) = (maze.goals(), map.has_portals()) else {
-        let mut alt = Alt::new(maze);
+        let mut alt = Alt::new(maze, meter)?;
         return explore(maze, task, |_, cell| alt.at(cell), arrays, meter);
     };
     let alt = AltToCell::new(map, Prepared::for_maze(maze), goal);
@@ -95,13 +93,13 @@ pub(super) const NO_MOVE: u8 = 15;
 
 /// `heuristic` is given a cell's place and the cell.
 #[inline(always)]
-fn explore(
+fn explore<'a>(
     maze: &Maze,
     task: Task,
     mut heuristic: impl FnMut(u32, Cell) -> u64,
-    Arrays { labels, queue, .. }: &mut Arrays,
+    Arrays { labels, queue, .. }: &'a mut Arrays,
     meter: &mut Meter,
-) -> Result<Option<Found>> {
+) -> Result<Labelled<'a>> {
     let (map, graph) = (maze.map(), &CellGraph::of(maze.map(), meter)?);
     let nodes = graph.node_count();
     // On a map that is not prepared, what earlier searches left must not decide which engine answers.
@@ -117,13 +115,10 @@ fn explore(
         group.cells().flat_map(|cell| graph.nodes(cell)).for_each(|node| labels.bar(node));
     }
     if maze.goals().iter().all(|&goal| labels.is_barred(graph.node(goal, 0))) {
-        return Ok(None);
+        return Ok((None, labels));
     }
-    let (columns, rows_in) = (map.columns(), Divisor::new(map.columns()));
-    let cell_at = |place: u32| {
-        let row = rows_in.divide(place);
-        Cell::new(row, place - row * columns)
-    };
+    let rows_in = Divisor::new(map.columns());
+    let cell_at = |place: u32| Cell::from(rows_in.split(place));
     let (onward, mut trail) = (onward_directions(maze), Trail::default());
 
     let start = graph.node(maze.start(), maze.start_tick().into());
@@ -139,7 +134,7 @@ fn explore(
             let cell = cell_at(graph.place(here.node));
             let is_done = match task {
                 Task::Solve { .. } => here.cost == here.estimate && maze.is_goal(cell),
-                Task::LabelUpTo(cost, _) => here.estimate > cost,
+                Task::LabelUpTo(cost) => here.estimate > cost,
             };
             if is_done {
                 return Ok(Next::Stop);
@@ -149,20 +144,16 @@ fn explore(
                 onward[usize::from(here.note) % 16],
                 #[inline(always)]
                 |next| {
-                    if next.portal.is_some_and(|portal| {
-                        search.labels.is_barred(graph.node(cell_at(portal), 0))
-                    }) {
-                        return;
-                    }
+                    let is_barred =
+                        |portal| search.labels.is_barred(graph.node(cell_at(portal), 0));
                     let cost = here.cost + u64::from(next.price);
-                    if search.labels.improves(next.node, cost) {
+                    if !next.portal.is_some_and(is_barred)
+                        && search.labels.improves(next.node, cost)
+                    {
                         let (place, step) =
                             (graph.place(next.node), Successor::step(next.direction));
-                        let left = heuristic(
-                            place,
-                            next.portal.map_or(cell.after(step), |_| cell_at(place)),
-                        );
-                        search.open(next.node, cost, next.direction, left);
+                        let landing = next.portal.map_or(cell.after(step), |_| cell_at(place));
+                        search.open(next.node, cost, next.direction, heuristic(place, landing));
                         trail.note(next);
                     }
                 },
@@ -170,18 +161,11 @@ fn explore(
             Ok(Next::Continue)
         },
     )?;
-    let with_route = match task {
-        Task::Solve { with_route } => with_route,
-        Task::LabelUpTo(_, read) => return read(graph, &search.labels, meter),
-    };
-    let Some(end) = end else { return Ok(None) };
     let mut moves = Vec::new();
-    for step in
-        trail.moves_back(graph, &search.labels, [start, end.node]).take_while(|_| with_route)
-    {
-        meter.make_room(&mut moves, 1)?;
-        moves.push(step);
+    if let (Some(end), Task::Solve { with_route: true }) = (end, task) {
+        for step in trail.moves_back(graph, &search.labels, [start, end.node]) {
+            meter.push(&mut moves, step)?;
+        }
     }
-    moves.reverse();
-    Ok(Some(Found::new(end.cost, moves)))
+    Ok((end.map(|end| Found::new(end.cost, moves).reversed()), search.labels))
 }

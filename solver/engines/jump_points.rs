@@ -7,12 +7,11 @@
 
 use super::alt::AltToCell;
 use super::decision::{Decision, Found};
-use super::grid_a_star::NO_MOVE;
+use super::grid_a_star::{Labelled, NO_MOVE};
 use crate::solver::model::{Cell, CornerRule, DIRECTIONS, Features, Maze, Move};
 use crate::solver::prepare::Prepared;
 use crate::solver::search::{
-    Arrays, BestFirst, Divisor, LabelStore, Labels, MOST_NODES, Meter, Next, Result, Scratch,
-    UniformPrices,
+    Arrays, BestFirst, Divisor, LabelStore, MOST_NODES, Meter, Next, Result, Scratch, UniformPrices,
 };
 
 pub(super) const HANDLES: Features = Features::of(&[Features::CORNER_RULE, Features::PRICES]);
@@ -31,32 +30,19 @@ pub(super) fn search(
     scratch: &mut Scratch,
     meter: &mut Meter,
 ) -> Result<Decision> {
-    run::<false>(maze, with_route, &|_, _, _| Ok(None), scratch, meter)
+    Ok(run::<false>(maze, with_route, scratch, meter)?.map(|(found, _)| found).into())
 }
 
-/// Is given the least cost and the labels.
-type Reader<'a> = dyn Fn(u64, &Labels<&mut [u64]>, &mut Meter) -> Result<Option<Found>> + 'a;
-
-/// Gives `read` the cost of every cell that may lie on a cheapest route, if there is one. For that, ribs
-/// label the cells that they pass (Sturtevant and Rabin, 2016).
-pub(super) fn label_cheapest(
-    maze: &Maze,
-    read: &Reader,
-    scratch: &mut Scratch,
-    meter: &mut Meter,
-) -> Result<Decision> {
-    run::<true>(maze, false, read, scratch, meter)
-}
-
-fn run<const LABELS_ALL: bool>(
+/// `None` where it declines. With `LABELS_ALL`, it labels every cell that may lie on a cheapest route.
+/// For that, ribs label the cells that they pass (Sturtevant and Rabin, 2016).
+pub(super) fn run<'a, const LABELS_ALL: bool>(
     maze: &Maze,
     with_route: bool,
-    read: &Reader,
-    scratch: &mut Scratch,
+    scratch: &'a mut Scratch,
     meter: &mut Meter,
-) -> Result<Decision> {
+) -> Result<Option<Labelled<'a>>> {
     let (Some(uniform), &[goal]) = (UniformPrices::of(maze.map()), maze.goals()) else {
-        return Ok(Decision::Declined);
+        return Ok(None);
     };
     let explore = match (uniform.has_diagonals, maze.corner_rule()) {
         (false, _) => explore::<FOUR, LABELS_ALL>,
@@ -64,9 +50,7 @@ fn run<const LABELS_ALL: bool>(
         (true, CornerRule::Cut | CornerRule::NoSqueeze) => explore::<BRUSHING, LABELS_ALL>,
     };
     // It declines for want of memory, since the general search needs less where few cells matter.
-    meter
-        .within(u64::MAX, |meter| explore(maze, goal, (with_route, read), scratch.arrays(), meter))
-        .map(Decision::from)
+    meter.if_it_fits(|meter| explore(maze, goal, with_route, scratch.arrays(), meter))
 }
 
 /// Four moves; eight that keep clear of walls; eight that may brush past them.
@@ -181,13 +165,13 @@ fn steps_to_stop(at: u32, is_forward: bool, goal: Option<u32>) -> (u32, u32) {
 }
 
 #[inline(never)]
-fn explore<const KIND: u8, const LABELS_ALL: bool>(
+fn explore<'a, const KIND: u8, const LABELS_ALL: bool>(
     maze: &Maze,
     goal: Cell,
-    (with_route, read): (bool, &Reader),
-    Arrays { labels, queue, .. }: &mut Arrays,
+    with_route: bool,
+    Arrays { labels, queue, .. }: &'a mut Arrays,
     meter: &mut Meter,
-) -> Result<Option<Found>> {
+) -> Result<Labelled<'a>> {
     let map = maze.map();
     let (cells, cost) = (map.cell_count(), map.terrain().dearest);
     let prices = DIRECTIONS.map(|step| u64::from(map.paid_weights().of(step) * cost));
@@ -195,7 +179,7 @@ fn explore<const KIND: u8, const LABELS_ALL: bool>(
     meter.reserve(cells * (1 + size_of::<u64>()))?;
     let labels = labels.begin(cells, 2 * cells as u64 * dearest);
     let (open, offsets) = (map.open_moves(), map.grid().offsets());
-    let (columns, rows_in) = (map.columns(), Divisor::new(map.columns()));
+    let rows_in = Divisor::new(map.columns());
     let alt = AltToCell::new(map, Prepared::for_maze(maze), goal);
 
     let [start, end] = [maze.start(), goal].map(|cell| map.index(cell) as u32);
@@ -211,8 +195,7 @@ fn explore<const KIND: u8, const LABELS_ALL: bool>(
         } else if place == end || least.is_some_and(|least| settled.estimate > least) {
             return Ok(Next::Stop);
         }
-        let (row, here) = (rows_in.divide(place), open[place as usize]);
-        let column = place - row * columns;
+        let ((row, column), here) = (rows_in.split(place), open[place as usize]);
         let directions = if place == start {
             here
         } else {
@@ -267,13 +250,12 @@ fn explore<const KIND: u8, const LABELS_ALL: bool>(
         }
         Ok(Next::Continue)
     })?;
-    if let Some(least) = least {
-        return read(least, &search.labels, meter);
-    }
-    let Some(found) = found else { return Ok(None) };
+    let Some(least) = least.or(found.map(|found| found.cost)) else {
+        return Ok((None, search.labels));
+    };
 
     // Back along each jump, as far as a cell whose label accounts for the cost.
-    let (mut moves, mut place, mut cost, mut direction) = (Vec::new(), end, found.cost, 0);
+    let (mut moves, mut place, mut cost, mut direction) = (Vec::new(), end, least, 0);
     while with_route && place != start {
         let may_turn = place == end || open[place as usize] != corridor(DIRECTIONS[direction]);
         if may_turn
@@ -281,10 +263,8 @@ fn explore<const KIND: u8, const LABELS_ALL: bool>(
         {
             direction = usize::from(note);
         }
-        meter.make_room(&mut moves, 1)?;
-        moves.push(DIRECTIONS[direction]);
+        meter.push(&mut moves, DIRECTIONS[direction])?;
         (place, cost) = (place.wrapping_sub(offsets[direction]), cost - prices[direction]);
     }
-    moves.reverse();
-    Ok(Some(Found::new(found.cost, moves)))
+    Ok((Some(Found::new(least, moves).reversed()), search.labels))
 }

@@ -7,9 +7,7 @@ use super::walker::body;
 use super::{heap_cell, hierarchy, sweep};
 use crate::solver::model::{Area, Cell, Features, FieldDirection, MatrixQuery, Maze};
 use crate::solver::prepare::Prepared;
-use crate::solver::search::{
-    CellGraph, Meter, Next, Observer, Result, Scratch, SolveError, UNREACHED,
-};
+use crate::solver::search::{CellGraph, Meter, Next, Observer, Result, Scratch, UNREACHED};
 
 /// Fills `costs`, which begin as unreached, with a row for each source. False if it declines.
 pub(crate) fn matrix(
@@ -19,7 +17,7 @@ pub(crate) fn matrix(
     meter: &mut Meter,
 ) -> Result<bool> {
     let (MatrixQuery { maze, sources, targets }, map) = (query, query.map());
-    if body::is_alone(maze) && maze.features().are_within(body::HANDLES) {
+    if body::suits(maze) {
         let query = MatrixQuery { maze: body::without_body(maze, meter)?, ..query.clone() };
         return matrix(&query, costs, scratch, meter);
     }
@@ -75,7 +73,7 @@ pub(crate) fn matrix(
 }
 
 struct Search<'a> {
-    sweeps: Option<sweep::Blocks<'a>>,
+    sweeps: Option<sweep::Sweeps<'a>>,
     /// Once an engine has declined, it is likely to again.
     may_sweep: bool,
     may_use_heap_cell: bool,
@@ -93,26 +91,18 @@ impl<'a> Search<'a> {
         meter: &mut Meter,
     ) -> Result<Vec<u64>> {
         if self.may_sweep {
-            let sweep = |meter: &mut Meter| {
-                sweep::between(maze, (source, targets), self.sweeps.take(), meter)
-            };
-            self.sweeps = match meter.keeping_on_success(sweep) {
-                Err(SolveError::SearchTooLarge) => None,
-                sweeps => sweeps?,
-            };
+            let earlier = self.sweeps.take();
+            let sweep = |meter: &mut Meter| sweep::between(maze, (source, targets), earlier, meter);
+            self.sweeps = meter.if_it_fits(sweep)?.flatten();
             match &self.sweeps {
                 Some(all) => return Ok(targets.iter().map(|&cell| all.least_cost(cell)).collect()),
                 None => self.may_sweep = false,
             }
         }
+        let (grid, forward) = (maze.map().grid(), FieldDirection::FromStart);
         let graph = match &mut self.graph {
             Some(graph) => graph,
-            none => none.insert(CellGraph::of_area(
-                maze,
-                maze.map().grid(),
-                FieldDirection::FromStart,
-                meter,
-            )?),
+            none => none.insert(CellGraph::of_area(maze, grid, forward, meter)?),
         };
         if self.may_use_heap_cell {
             let mut lacking = targets.iter().peekable();
@@ -133,10 +123,8 @@ impl<'a> Search<'a> {
             }
         };
         let place = |&cell: &Cell| maze.map().index(cell);
-        let lacking = targets
-            .iter()
-            .filter(|&cell| !std::mem::replace(&mut is_wanted[place(cell)], true))
-            .count();
+        let is_new = |cell: &&Cell| !std::mem::replace(&mut is_wanted[place(cell)], true);
+        let lacking = targets.iter().filter(is_new).count();
         let (wanted, queue) =
             (&mut Targets { graph, is_wanted, lacking }, &mut scratch.arrays().queue);
         let sources = &[graph.node(source, maze.start_tick().into())];

@@ -1,5 +1,6 @@
 //! Walks a list of moves through a maze, one rule at a time.
 
+use super::decision::Found;
 use crate::solver::model::{Cell, Maze, Move, State, Violation, Walk};
 use crate::solver::search::{Ends, Meter, Result};
 
@@ -23,17 +24,31 @@ pub(crate) enum Replay {
 /// Moves replayed between two reports to the meter.
 const STRETCH: usize = 256;
 
+/// The landings of the route that was `found`, if it is legal, ends, and pays what it is said to.
+pub(crate) fn confirm(
+    ends: &Ends,
+    found: &Found,
+    meter: &mut Meter,
+) -> Result<Option<Vec<(usize, Cell)>>> {
+    Ok(match replay(ends, &found.moves, &found.actions, meter)? {
+        Replay::Legal { cost, has_ended: true, landings, .. } if cost == found.cost => {
+            Some(landings)
+        }
+        _ => None,
+    })
+}
+
 /// The start must not be blocked. A move past the end of `actions` is made by action 0.
 pub(crate) fn replay(
-    maze: &Maze,
     ends: &Ends,
-    route: (&[Move], &[u32]),
+    moves: &[Move],
+    actions: &[u32],
     meter: &mut Meter,
 ) -> Result<Replay> {
-    if maze.is_bare() && route.1.iter().all(|&action| action == 0) {
-        walk::<true>(maze, ends, route, meter)
+    if ends.maze().is_bare() && actions.iter().all(|&action| action == 0) {
+        walk::<true>(ends.maze(), ends, (moves, actions), meter)
     } else {
-        walk::<false>(maze, ends, route, meter)
+        walk::<false>(ends.maze(), ends, (moves, actions), meter)
     }
 }
 
@@ -71,8 +86,7 @@ fn walk<const BARE: bool>(
                 Err(violation) => return Ok(Replay::Illegal { index, violation, from }),
             }
             if !BARE && walk.cell() != from.cell.after(step) {
-                meter.make_room(&mut landings, 1)?;
-                landings.push((index, walk.cell()));
+                meter.push(&mut landings, (index, walk.cell()))?;
             }
         }
     }

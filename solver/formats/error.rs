@@ -1,8 +1,8 @@
 //! What can be wrong with a maze's text.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
-use super::lines::Line;
+use super::lines::{Line, Token};
 use crate::solver::model::why_no_cell;
 
 /// The kind of a [`TextError`].
@@ -20,7 +20,8 @@ pub enum TextErrorKind {
 }
 
 /// Why text could not be read as a maze. The message gives the place and quotes the line.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {message}")]
 pub struct TextError {
     kind: TextErrorKind,
     line: usize,
@@ -47,7 +48,7 @@ impl TextError {
     /// `offset` is in bytes from the beginning of `line`.
     pub(super) fn at(line: Line, offset: usize, problem: impl fmt::Display) -> Self {
         let column = line.text[..offset].chars().count();
-        let excerpt = Quoted::around(line.text.trim_end(), column);
+        let excerpt = excerpt(line.text.trim_end(), column);
         let is_undecoded = line.text.contains(char::REPLACEMENT_CHARACTER);
         let way_out =
             if is_undecoded { ", which is not UTF-8: save the file as UTF-8" } else { "" };
@@ -59,19 +60,26 @@ impl TextError {
         }
     }
 
+    /// For a `field` of `line` that is not what was `expected`.
+    pub(super) fn unexpected(line: Line, field: Token, expected: impl fmt::Display) -> Self {
+        Self::at(
+            line,
+            field.offset,
+            format_args!("expected {expected}, found {}", quoted(field.text)),
+        )
+    }
+
     /// For a character that is none of the `expected` symbols.
     pub(super) fn stray(line: Line, offset: usize, expected: &str, way_out: &str) -> Self {
         let character = line.text[offset..].chars().next().unwrap_or_default();
-        let found = Quoted::new(&line.text[offset..offset + character.len_utf8()]);
+        let found = quoted(&character.to_string());
         let is_undecoded = character == char::REPLACEMENT_CHARACTER;
-        match why_no_cell(character).or(is_undecoded.then_some("could not be decoded")) {
-            Some(cause) => Self::at(line, offset, format_args!("this character {cause}")),
-            None => Self::at(
-                line,
-                offset,
-                format_args!("expected {expected}, found {found}; {way_out}"),
-            ),
-        }
+        let problem =
+            match why_no_cell(character).or(is_undecoded.then_some("could not be decoded")) {
+                Some(cause) => format!("this character {cause}"),
+                None => format!("expected {expected}, found {found}; {way_out}"),
+            };
+        Self::at(line, offset, problem)
     }
 
     pub(super) fn no_maze() -> Self {
@@ -102,42 +110,21 @@ impl TextError {
     }
 }
 
-impl fmt::Display for TextError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
-    }
-}
-
-impl std::error::Error for TextError {}
-
 /// A short stretch of the user's text, in backticks, with nothing that a terminal would act on.
-pub(super) struct Quoted<'a> {
-    text: &'a str,
-    skip: usize,
+pub(super) fn quoted(text: &str) -> String {
+    excerpt(text, 0)
 }
 
-impl<'a> Quoted<'a> {
+/// The same, around the character of this number.
+fn excerpt(text: &str, around: usize) -> String {
     const LENGTH: usize = 48;
-
-    pub fn new(text: &'a str) -> Self {
-        Self::around(text, 0)
-    }
-
-    fn around(text: &'a str, character: usize) -> Self {
-        Self { text, skip: character.saturating_sub(Self::LENGTH * 2 / 3) }
-    }
-}
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.skip > 0 { "`…" } else { "`" })?;
-        let mut characters = self.text.chars().skip(self.skip);
-        for character in characters.by_ref().take(Self::LENGTH) {
-            match character {
-                '"' | '\'' | '\\' => f.write_char(character)?,
-                _ => write!(f, "{}", character.escape_debug())?,
-            }
-        }
-        f.write_str(if characters.next().is_some() { "…`" } else { "`" })
-    }
+    let skip = around.saturating_sub(LENGTH * 2 / 3);
+    let mut characters = text.chars().skip(skip);
+    let escaped = |character: char| match character {
+        '"' | '\'' | '\\' => character.to_string(),
+        _ => character.escape_debug().to_string(),
+    };
+    let shown: String = characters.by_ref().take(LENGTH).map(escaped).collect();
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("`{}{shown}{}`", dots(skip > 0), dots(characters.next().is_some()))
 }

@@ -1,7 +1,7 @@
 //! The falling format (Baekjoon 16954): rows of `.` and `#`, in which every `#` falls.
 
 use super::lines::Lines;
-use super::{JudgeBounds, Puzzle, TextError, TextFormat, plain};
+use super::{JudgeBounds, TextError, plain};
 use crate::solver::model::{
     Bitmap, Cell, Map, Maze, MazeError, MoveSet, STRIP, TurnOrder, WallGroup,
 };
@@ -10,7 +10,7 @@ use crate::solver::model::{
 const SIDE: u32 = JudgeBounds::FALLING.max_side;
 
 /// `None` unless the text is nothing but rows of one length, as a program writes them.
-pub(super) fn parse_plain(text: &str, max_cells: u64) -> Option<Result<Puzzle, TextError>> {
+pub(super) fn parse_plain(text: &str, max_cells: u64) -> Option<Result<Maze, TextError>> {
     let mut lines = Lines::new(text.trim_end_matches(['\n', '\r']));
     let columns = lines.rest().iter().take_while(|byte| matches!(byte, b'.' | b'#')).count();
     let first = lines.clone().pass(columns).filter(|_| columns > 0)?;
@@ -33,12 +33,12 @@ pub(super) fn parse_plain(text: &str, max_cells: u64) -> Option<Result<Puzzle, T
         let strip = |strip| words[strip..].iter().step_by(strips).copied();
         words = (0..strips).flat_map(strip).collect();
     }
-    Some(Ok(puzzle(map, words)))
+    Some(Ok(board(map, words)))
 }
 
 /// A board just as the judge's tests write it, which needs no search for a title or a size.
 #[inline]
-pub(super) fn parse_judges_board(text: &str, max_cells: u64) -> Option<Puzzle> {
+pub(super) fn parse_judges_board(text: &str, max_cells: u64) -> Option<Maze> {
     const CELLS: usize = SIDE as usize;
     let text = text.strip_suffix('\n').unwrap_or(text).as_bytes();
     if text.len() != CELLS * (CELLS + 1) - 1 || max_cells < u64::from(SIDE * SIDE) {
@@ -49,12 +49,12 @@ pub(super) fn parse_judges_board(text: &str, max_cells: u64) -> Option<Puzzle> {
         let (cells, [] | [b'\n']) = line.split_first_chunk::<CELLS>()? else { return None };
         *word = plain::board_word(cells)?;
     }
-    Some(puzzle(open_board(SIDE, SIDE).ok()?, words.to_vec()))
+    Some(board(open_board(SIDE, SIDE).ok()?, words.to_vec()))
 }
 
 /// `walls` are the words of a [`Bitmap`] as large as the map.
 #[inline(always)]
-fn puzzle(map: Map, walls: Vec<u64>) -> Puzzle {
+fn board(map: Map, walls: Vec<u64>) -> Maze {
     let grid = map.grid();
     let mut groups = Vec::new();
     if walls.iter().fold(0, |any, word| any | word) != 0 {
@@ -62,8 +62,7 @@ fn puzzle(map: Map, walls: Vec<u64>) -> Puzzle {
         groups = vec![WallGroup::falling(grid, bitmap)];
     }
     let (start, goal) = (Cell::new(grid.rows - 1, 0), Cell::new(0, grid.columns - 1));
-    let maze = Maze::among_walls(map, start, goal, groups, TurnOrder::WalkerFirst);
-    Puzzle { maze, format: TextFormat::Falling }
+    Maze::among_walls(map, start, goal, groups, TurnOrder::WalkerFirst)
 }
 
 /// The map of a board says only its size, so the boards of the judge's size share one.

@@ -3,7 +3,7 @@
 use super::lines::{Line, Lines, delimiters, is_mark, is_separator};
 use super::spelling::{Spelling, literal_fault};
 use super::surroundings::{Extent, says_size};
-use super::{Puzzle, TextError, TextErrorKind, TextFormat, falling, lookalikes};
+use super::{TextError, TextErrorKind, TextFormat, falling, lookalikes};
 use crate::solver::model::Maze;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,14 +76,8 @@ impl<'a> Grid<'a> {
         let (columns, mut lines, mut grid) = (spelling.width(row)?, Lines::new(text), None);
         while let Some(first) = lines.next_filled() {
             if spelling.width(first) == Some(columns) {
-                let new = || Self {
-                    first,
-                    rest: lines.clone(),
-                    rows: 0,
-                    columns,
-                    spelling,
-                    is_board: false,
-                };
+                let (rest, is_board) = (lines.clone(), false);
+                let new = || Self { first, rest, rows: 0, columns, spelling, is_board };
                 grid.get_or_insert_with(new).rows += 1;
             } else if first.number < row.number {
                 grid = None;
@@ -197,7 +191,7 @@ impl<'a> Grid<'a> {
         self.lines().map(|row| self.spelling.cells(row).collect())
     }
 
-    pub fn into_puzzle(self) -> Result<Puzzle, TextError> {
+    pub fn into_maze(self) -> Result<(Maze, TextFormat), TextError> {
         let places = |symbol| {
             self.lines()
                 .flat_map(move |row| row.text.match_indices(symbol).map(move |(at, _)| (row, at)))
@@ -219,7 +213,7 @@ impl<'a> Grid<'a> {
                 }
                 let maze = Maze::drawn(self.rows()).build();
                 let maze = maze.map_err(|error| TextError::at(self.first, 0, error))?;
-                return Ok(Puzzle { maze, format: TextFormat::Drawn });
+                return Ok((maze, TextFormat::Drawn));
             }
         };
         let is_stray = |character: char| match self.spelling {
@@ -228,18 +222,14 @@ impl<'a> Grid<'a> {
         };
         let stray = |row: Line<'a>| {
             let at = row.text.trim_matches(is_separator).find(is_stray)?;
-            Some(TextError::stray(
-                row,
-                row.margin().len() + at,
-                "`.` or `#` on a falling board",
-                way_out,
-            ))
+            let expected = "`.` or `#` on a falling board";
+            Some(TextError::stray(row, row.margin().len() + at, expected, way_out))
         };
         if let Some(error) = self.lines().find_map(stray) {
             return Err(error);
         }
         let rows: String = self.rows().map(|row| row + "\n").collect();
         let board = falling::parse_plain(&rows, Maze::MAX_CELLS).filter(|_| self.is_board);
-        board.unwrap_or_else(|| Err(TextError::at(self.first, 0, way_out)))
+        Ok((board.ok_or_else(|| TextError::at(self.first, 0, way_out))??, TextFormat::Falling))
     }
 }

@@ -1,9 +1,9 @@
 //! The impact format (Baekjoon 22255): a size, the start and the goal, then rows of costs.
 
-use super::error::Quoted;
+use super::error::quoted;
 use super::lines::{Line, Lines, Token, delimiters};
 use super::surroundings::{has_word, is_row_of_numbers, is_row_of_symbols};
-use super::{Puzzle, TextError, TextErrorKind, TextFormat, plain};
+use super::{TextError, TextErrorKind, plain};
 use crate::solver::model::{Maze, Move, MoveSet};
 
 const MOVE_CYCLE: &[MoveSet] = &[
@@ -14,7 +14,7 @@ const MOVE_CYCLE: &[MoveSet] = &[
 /// The numbers before the costs.
 const HEADER: usize = 6;
 
-pub(super) fn parse(text: &str, max_cells: u64) -> Result<Puzzle, TextError> {
+pub(super) fn parse(text: &str, max_cells: u64) -> Result<Maze, TextError> {
     let mut lines = Lines::new(text);
     let (first, title) = first_line(&mut lines)?;
     let count = first.fields().count();
@@ -34,14 +34,13 @@ pub(super) fn parse(text: &str, max_cells: u64) -> Result<Puzzle, TextError> {
     for (index, field) in ends_line.fields().skip(before_ends).take(4).enumerate() {
         coordinates[index] = coordinate(ends_line, field, index, [rows, columns][index % 2])?;
     }
-    let maze = Maze::builder(rows as u32, columns as u32)
+    Maze::builder(rows as u32, columns as u32)
         .costs(costs)
         .start((coordinates[0], coordinates[1]))
         .goal((coordinates[2], coordinates[3]))
         .fixed_move_cycle(MOVE_CYCLE)
         .build()
-        .map_err(|error| TextError::at(first, 0, error))?;
-    Ok(Puzzle { maze, format: TextFormat::Impact })
+        .map_err(|error| TextError::at(first, 0, error))
 }
 
 /// Whether the first two rows of numbers are a size and two ends.
@@ -71,12 +70,11 @@ fn expect_only_notes(mut lines: Lines, rows: usize, columns: usize) -> Result<()
     while let (from_here, Some(line)) = (lines.clone(), lines.next()) {
         let could_be_row = touches && line.fields().count() == columns && !has_word(line);
         if could_be_row && line.is_filled() || is_row_of_numbers(line) {
-            let problem = format_args!("expected {rows} rows of costs, found more");
-            let is_maze = has_header(from_here);
-            return Err(if is_maze {
-                TextError::second_maze(line)
-            } else {
-                TextError::at(line, 0, problem)
+            return Err(match has_header(from_here) {
+                true => TextError::second_maze(line),
+                false => {
+                    TextError::at(line, 0, format!("expected {rows} rows of costs, found more"))
+                }
             });
         }
         if is_row_of_symbols(line) {
@@ -105,10 +103,7 @@ fn not_numbers(line: Line) -> Option<TextError> {
 }
 
 fn number(line: Line, field: Token) -> Result<i64, TextError> {
-    field.number().ok_or_else(|| {
-        let found = Quoted::new(field.text);
-        TextError::at(line, field.offset, format_args!("expected a whole number, found {found}"))
-    })
+    field.number().ok_or_else(|| TextError::unexpected(line, field, "a whole number"))
 }
 
 fn size(line: Line, max_cells: u64) -> Result<(usize, usize), TextError> {
@@ -116,11 +111,8 @@ fn size(line: Line, max_cells: u64) -> Result<(usize, usize), TextError> {
     for (size, field) in size.iter_mut().zip(line.fields()) {
         *size = number(line, field)?.max(0) as u64;
         if *size == 0 {
-            return Err(TextError::at(
-                line,
-                field.offset,
-                "a grid needs at least 1 row and 1 column",
-            ));
+            let problem = "a grid needs at least 1 row and 1 column";
+            return Err(TextError::at(line, field.offset, problem));
         }
     }
     let [rows, columns] = size;
@@ -151,7 +143,7 @@ fn coordinate(line: Line, field: Token, index: usize, limit: usize) -> Result<u3
         return Ok(value as u32 - 1);
     }
     let (end, axis) = (["start", "goal"][index / 2], ["row", "column"][index % 2]);
-    let found = Quoted::new(field.text);
+    let found = quoted(field.text);
     let problem = format_args!(
         "the {end}'s {axis} is {found}, but this format counts from 1, so it must be 1 to {limit}"
     );
@@ -212,12 +204,8 @@ fn read_costs(line: Line, skip: usize, costs: &mut [i32]) -> Result<(), TextErro
     for (cost, field) in costs.iter_mut().zip(line.fields().skip(skip)) {
         let value = field.number().and_then(|value| value.try_into().ok());
         *cost = value.filter(|&cost| cost >= Maze::WALL).ok_or_else(|| {
-            let found = Quoted::new(field.text);
-            let problem = format_args!(
-                "expected a cost from 0 to {}, or -1 for a wall, found {found}",
-                i32::MAX
-            );
-            TextError::at(line, field.offset, problem)
+            let expected = format!("a cost from 0 to {}, or -1 for a wall", i32::MAX);
+            TextError::unexpected(line, field, expected)
         })?;
     }
     Ok(())

@@ -58,12 +58,7 @@ fn check_spaces(rows: &[Line]) -> Result<(), TextError> {
     let has_size_line =
         rows[0].whole_numbers() == Some(2) && says_size(rows[0], rows.len() - 1, width(&rows[0]));
     let columns = |row: &Line| -> Vec<usize> {
-        row.text
-            .chars()
-            .enumerate()
-            .filter(|&(_, symbol)| symbol != ' ')
-            .map(|(at, _)| at)
-            .collect()
+        (0..).zip(row.text.chars()).filter(|cell| cell.1 != ' ').map(|cell| cell.0).collect()
     };
     let first = columns(&spaced);
     let is_every_other = rows.iter().flat_map(columns).all(|column| column % 2 == first[0] % 2);

@@ -5,6 +5,7 @@
 
 mod error;
 mod falling;
+mod format;
 #[doc(hidden)]
 pub mod generators;
 mod grid;
@@ -21,23 +22,12 @@ mod surroundings;
 use std::str::FromStr;
 
 pub use self::error::{TextError, TextErrorKind};
+pub use self::format::TextFormat;
 use self::grid::{Grid, Wanted};
 pub use self::judge::{JudgeBounds, JudgeBoundsError, judge_answer};
 use self::lines::Lines;
 use crate::solver::model::Maze;
 use crate::solver::queries::Outcome;
-
-/// The text format that a [`Puzzle`] was written in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TextFormat {
-    /// Baekjoon 22255: a size, a start and a goal, then rows of costs.
-    Impact,
-    /// Baekjoon 16954: rows of `.` and `#`, in which every `#` falls.
-    Falling,
-    /// Rows of the legend's symbols, with one `S` and at least one `G`.
-    Drawn,
-}
 
 /// A maze read from text. The format is recognised from the content.
 ///
@@ -64,7 +54,7 @@ impl Puzzle {
     #[inline]
     pub fn parse_within(text: &str, max_cells: u64) -> Result<Self, TextError> {
         match falling::parse_judges_board(text, max_cells) {
-            Some(board) => Ok(board),
+            Some(maze) => Ok(Self { maze, format: TextFormat::Falling }),
             None => recognise(text, max_cells.min(Maze::MAX_CELLS)),
         }
     }
@@ -76,11 +66,13 @@ impl Puzzle {
     /// Text that holds no maze of that format, a damaged one, or more than one.
     pub fn parse_as(text: &str, format: TextFormat) -> Result<Self, TextError> {
         let wanted = match format {
-            TextFormat::Impact => return impact::parse(text, Maze::MAX_CELLS),
+            TextFormat::Impact => {
+                return Ok(Self { maze: impact::parse(text, Maze::MAX_CELLS)?, format });
+            }
             TextFormat::Falling => Wanted::Board,
             TextFormat::Drawn => Wanted::Drawing,
         };
-        Grid::find(text, wanted, Maze::MAX_CELLS)?.into_puzzle()
+        from_grid(text, wanted, Maze::MAX_CELLS)
     }
 
     /// The rows of a [drawn](TextFormat::Drawn) text, as [`Maze::drawn`] takes them. It may lack its
@@ -141,13 +133,18 @@ impl FromStr for Puzzle {
     }
 }
 
+fn from_grid(text: &str, wanted: Wanted, max_cells: u64) -> Result<Puzzle, TextError> {
+    let (maze, format) = Grid::find(text, wanted, max_cells)?.into_maze()?;
+    Ok(Puzzle { maze, format })
+}
+
 fn recognise(text: &str, max_cells: u64) -> Result<Puzzle, TextError> {
     if let Some(board) = falling::parse_plain(text, max_cells) {
-        return board;
+        return Ok(Puzzle { maze: board?, format: TextFormat::Falling });
     }
-    impact::parse(text, max_cells).or_else(|as_impact| {
-        let as_grid = Grid::find(text, Wanted::Either, max_cells).and_then(Grid::into_puzzle);
-        as_grid.map_err(|as_grid| match as_grid.kind() {
+    let puzzle = |maze| Puzzle { maze, format: TextFormat::Impact };
+    impact::parse(text, max_cells).map(puzzle).or_else(|as_impact| {
+        from_grid(text, Wanted::Either, max_cells).map_err(|as_grid| match as_grid.kind() {
             _ if impact::has_header(Lines::new(text)) => as_impact,
             TextErrorKind::NoMaze => lookalikes::explain(text, as_impact),
             _ => as_grid,

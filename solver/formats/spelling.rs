@@ -1,7 +1,7 @@
 //! How a line of the legend's symbols parts into cells.
 
 use super::TextError;
-use super::error::Quoted;
+use super::error::quoted;
 use super::lines::{Line, Token, delimiters, is_invisible, is_mark, is_separator, symbols};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,7 +62,7 @@ pub(super) fn long_number(line: Line, way_out: &str) -> Option<TextError> {
     let problem = format_args!(
         "{} could be one cost or a cell for each character, but a cell of a drawing costs 0 to 9; \
          for a greater cost, give --rules a tile of that cost; for several cells, {way_out}",
-        Quoted::new(field.text)
+        quoted(field.text)
     );
     Some(TextError::at(line, field.offset, problem))
 }
@@ -81,9 +81,7 @@ pub(super) fn literal_fault(line: Line) -> Option<TextError> {
     let shared_cell = || {
         line.gaps().find(|gap| delimiters(gap.text) > 0)?;
         let field = line.fields().find(|field| field.text.chars().count() > 1)?;
-        let found = Quoted::new(field.text);
-        let problem = format_args!("expected one symbol in each cell, found {found}");
-        Some(TextError::at(line, field.offset, problem))
+        Some(TextError::unexpected(line, field, "one symbol in each cell"))
     };
     (line.text.find(is_unknown).map(stray))
         .or_else(|| long_number(line, "write `.` for the floor around it"))

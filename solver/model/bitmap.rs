@@ -10,6 +10,16 @@ pub(crate) fn bit_range(from: i64, to: i64) -> u64 {
     below(to) & !below(from)
 }
 
+/// The bits that are set in `word`, from the lowest.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
+    })
+}
+
 /// The rectangle is cut into strips 64 columns wide; a strip is one word a row, top to bottom.
 #[derive(Debug, Clone)]
 pub(crate) struct Bitmap {
@@ -64,7 +74,7 @@ impl Bitmap {
 
     /// The 64 columns of `strip` in `row`.
     #[inline]
-    pub fn word(&self, strip: usize, row: usize) -> u64 {
+    fn word(&self, strip: usize, row: usize) -> u64 {
         let index = strip * self.rows + row;
         match &self.words {
             Words::Dense(words) => words[index],
@@ -129,10 +139,7 @@ impl Bitmap {
         };
         dense.iter().copied().enumerate().chain(sparse.iter().copied()).flat_map(|(index, word)| {
             let (row, left) = (index % self.rows, index / self.rows * STRIP);
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| (row, left + rest.trailing_zeros() as usize))
+            set_bits(word).map(move |bit| (row, left + bit as usize))
         })
     }
 }

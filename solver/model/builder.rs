@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::map_draft::MapDraft;
-use super::maze::Trip;
+use super::maze::TripParts;
 use super::{
     Agent, Cell, CornerRule, CostRule, FieldDirection, FieldQuery, Fleet, Keys, Map, MatrixQuery,
     Maze, MazeError, Move, MoveSet, MoveWeights, MovingWalls, Need, Tile, TurnOrder, Walker,
@@ -12,7 +12,7 @@ use super::{
 };
 
 /// Collects the parts of a [`Maze`]. A start and a goal are required, unless the map marks them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct MazeBuilder {
     /// The map of a trip. Without it, `draft` makes one.
@@ -33,19 +33,7 @@ pub struct MazeBuilder {
 impl MazeBuilder {
     #[inline]
     pub(super) fn new(rows: u32, columns: u32) -> Self {
-        Self {
-            map: None,
-            draft: MapDraft { rows, columns, ..MapDraft::default() },
-            start: None,
-            goals: Vec::new(),
-            moving_walls: Vec::new(),
-            wall_groups: Vec::new(),
-            turn_order: None,
-            start_tick: 0,
-            keys_held: Vec::new(),
-            hold_goal: false,
-            walker: None,
-        }
+        Self { draft: MapDraft { rows, columns, ..MapDraft::default() }, ..Self::default() }
     }
 
     /// Puts the trip on `map`.
@@ -318,7 +306,7 @@ impl MazeBuilder {
 
     #[inline]
     fn start_on(&self, map: &Map) -> Result<Cell, MazeError> {
-        match (self.start, map.parts.marks.starts.as_slice()) {
+        match (self.start, map.parts.layout.marks.starts.as_slice()) {
             (Some(start), _) | (None, &[start]) => Ok(start),
             (None, &[first, second, ..]) => Err(MazeError::SeveralStarts { first, second }),
             (None, []) => Err(MazeError::Missing { field: "start".to_owned() }),
@@ -327,7 +315,7 @@ impl MazeBuilder {
 
     #[inline]
     fn require_goal(&self, map: &Map) -> Result<(), MazeError> {
-        if self.goals.is_empty() && map.parts.marks.goals.is_empty() {
+        if self.goals.is_empty() && map.parts.layout.marks.goals.is_empty() {
             return Err(MazeError::Missing { field: "goals".to_owned() });
         }
         Ok(())
@@ -349,7 +337,7 @@ impl MazeBuilder {
             let drawn = drawing::find(&self.draft.drawing, symbols, usize::MAX);
             self.wall_groups.reserve(self.moving_walls.len());
             for (group, walls) in self.moving_walls.into_iter().enumerate() {
-                self.wall_groups.extend(walls.check(group, grid, &drawn)?);
+                self.wall_groups.extend(WallGroup::check(walls, group, grid, &drawn)?);
             }
         }
         // A tile that names a variable is an error for the usual walker too.
@@ -357,7 +345,7 @@ impl MazeBuilder {
             self.walker.or_else(|| (!map.tile_rules().effects.is_empty()).then(Box::default));
         let walker =
             draft.map(|draft| WalkerRules::new(*draft, &self.keys_held, &map)).transpose()?;
-        let trip = Trip {
+        let trip = TripParts {
             walker: walker.map(Arc::new),
             start,
             goals: self.goals,

@@ -4,9 +4,7 @@
 //! which the first lacks or has at a higher price. So a changed map keeps its attachment while that holds.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use super::map::MapParts;
 use super::tile::FarEnd;
 use super::tiling::Tiling;
 use super::{Area, Fixture, Map, Maze, MazeError, Terrain, Tile};
@@ -43,28 +41,18 @@ impl Map {
             return Err(MazeError::SymbolInChange { tile, field });
         }
         let (parts, grid) = (&*self.parts, self.grid());
-        let (costs, marks, fixtures, tile_rules) =
-            Tiling::over(grid, parts).apply(&[], tiles, std::iter::empty())?;
+        let layout =
+            Tiling::over(grid, parts.layout.clone()).apply(&[], tiles, std::iter::empty())?;
         // Walls are the usual change, and leave an equal cost as it is.
         let only_walls = tiles.iter().all(|tile| tile.cost == Some(Maze::WALL));
         let terrain = match parts.terrain.equal_cost() {
-            Some(_) if only_walls && !costs.is_empty() => {
+            Some(_) if only_walls && !layout.costs.is_empty() => {
                 Terrain { has_fixed_walls: true, ..parts.terrain }
             }
-            _ => Terrain::survey(&costs, grid.cell_count())?,
+            _ => Terrain::survey(&layout.costs, grid.cell_count())?,
         };
         terrain.check_prices(parts.move_weights, parts.cost_rule)?;
-        let changed = Self::new(MapParts {
-            costs,
-            terrain,
-            marks,
-            fixtures,
-            tile_rules,
-            move_cycle: parts.move_cycle.clone(),
-            open_moves: OnceLock::new(),
-            outliers: OnceLock::new(),
-            ..*parts
-        });
+        let changed = self.with_layout(layout, terrain);
         let areas = tiles
             .iter()
             .flat_map(|tile| tile.cells.iter().copied().map(Area::of_cell).chain(tile.area));

@@ -1,6 +1,6 @@
 //! All that a map means, as bytes for a hash.
 
-use super::map::{MapParts, Marks};
+use super::map::{Layout, MapParts, Marks};
 use super::{Cell, Fixture, Fixtures, Map, MoveWeights};
 
 /// Hands numbers to a hash, a few thousand bytes at a time.
@@ -31,21 +31,17 @@ impl Map {
         let MapParts {
             rows,
             columns,
-            costs,
+            layout: Layout { costs, marks: Marks { starts, goals }, fixtures, tile_rules },
             terrain: _,
             move_cycle,
             all_moves: _,
             corner_rule,
             move_weights,
             cost_rule,
-            marks,
-            fixtures,
-            tile_rules,
             open_moves: _,
             outliers: _,
         } = &*self.parts;
-        let (MoveWeights { straight, diagonal, stay }, Marks { starts, goals }) =
-            (*move_weights, marks);
+        let MoveWeights { straight, diagonal, stay } = *move_weights;
         let cell = |cell: &Cell| [cell.row, cell.column];
         let mut feed = Feed { bytes: Vec::new(), hash };
         let rules = [*corner_rule as u32, *cost_rule as u32, straight, diagonal, stay];

@@ -4,25 +4,12 @@ use foldhash::HashMap;
 
 use super::{Cell, Maze, MazeError};
 
-/// What a symbol means where no tile and no wall group names it.
-#[derive(Clone, Copy)]
-pub(super) struct Legend {
-    pub cost: i32,
-    pub is_start: bool,
-    pub is_goal: bool,
-}
-
-impl Legend {
-    pub const FLOOR: Self = Self { cost: 1, is_start: false, is_goal: false };
-
-    pub fn of(symbol: char) -> Option<Self> {
-        Some(match symbol {
-            '.' | ' ' => Self::FLOOR,
-            '#' => Self { cost: Maze::WALL, ..Self::FLOOR },
-            'S' => Self { is_start: true, ..Self::FLOOR },
-            'G' => Self { is_goal: true, ..Self::FLOOR },
-            _ => Self { cost: symbol.to_digit(10)? as i32, ..Self::FLOOR },
-        })
+/// What a symbol costs where no tile and no wall group names it. `S` and `G` also mark their cells.
+pub(super) fn legend_cost(symbol: char) -> Option<i32> {
+    match symbol {
+        '.' | ' ' | 'S' | 'G' => Some(1),
+        '#' => Some(Maze::WALL),
+        _ => symbol.to_digit(10).map(|digit| digit as i32),
     }
 }
 
@@ -78,8 +65,7 @@ pub(super) fn find(
     symbols: impl Iterator<Item = char>,
     most: usize,
 ) -> HashMap<char, Vec<Cell>> {
-    let mut found = HashMap::<char, Vec<Cell>>::default();
-    symbols.for_each(|symbol| _ = found.entry(symbol).or_default());
+    let mut found: HashMap<char, Vec<Cell>> = symbols.map(|symbol| (symbol, Vec::new())).collect();
     if !found.is_empty() {
         for (cell, symbol) in cells(drawing) {
             if let Some(cells) = found.get_mut(&symbol).filter(|cells| cells.len() < most) {

@@ -1,7 +1,7 @@
 //! The rules that a maze uses, so that no engine is given one that it does not know.
 
 use super::map::MapParts;
-use super::maze::Trip;
+use super::maze::TripParts;
 use super::{Maze, MoveWeights};
 
 /// A set of the model's optional rules. Each engine names those that it obeys, so it is never given
@@ -78,9 +78,9 @@ impl Features {
 impl Maze {
     #[inline(always)]
     pub(crate) fn features(&self) -> Features {
-        let MapParts { terrain, move_cycle, all_moves, fixtures, .. } = &*self.map.parts;
-        let Trip { hold_goal, walls, walker, .. } = &self.trip;
-        let (weights, fixtures) = (self.map.paid_weights(), fixtures.as_deref());
+        let MapParts { terrain, move_cycle, all_moves, .. } = &*self.map.parts;
+        let TripParts { hold_goal, walls, walker, .. } = &self.trip;
+        let (weights, fixtures) = (self.map.paid_weights(), self.map.fixtures());
         let is_weighted = weights != MoveWeights::default() && weights.range(*all_moves) != (1, 1);
         let walls_move = !self.walls_stand_still();
         Features(

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::tile::FarEnd;
 use super::{
-    Area, Cell, Effects, Fixture, Fixtures, Keys, Maze, MazeError, MoveSet, Tile, TileRules,
-    drawing,
+    Area, Cell, Effects, Fixture, Fixtures, Keys, Maze, MazeError, MoveSet, Numbered, Tile,
+    TileRules, drawing,
 };
 
 /// The combinations that areas may make where they overlap, beside those that a map had before.
@@ -15,25 +15,6 @@ const MOST_COMBINATIONS: usize = 1 << 20;
 
 /// A fixture, and the tile that gives it a far end, which may differ from cell to cell.
 type Draft = (Fixture, Option<u32>);
-
-/// Each value once, numbered in the order in which they came.
-struct Numbered<T> {
-    values: Vec<T>,
-    numbers: HashMap<T, u32>,
-}
-
-impl<T: Clone + Eq + std::hash::Hash> Numbered<T> {
-    fn new(values: Vec<T>) -> Self {
-        Self { numbers: values.iter().cloned().zip(0..).collect(), values }
-    }
-
-    fn number(&mut self, value: T) -> u32 {
-        *self.numbers.entry(value).or_insert_with_key(|value| {
-            self.values.push(value.clone());
-            self.values.len() as u32 - 1
-        })
-    }
-}
 
 pub(super) struct FixtureDraft {
     grid: Area,
@@ -57,14 +38,17 @@ pub(super) struct Brush<'a> {
 }
 
 impl FixtureDraft {
-    pub fn new(grid: Area, fixtures: Option<&Fixtures>, rules: TileRules) -> Self {
-        let kinds = fixtures.map_or(&[Fixture::NONE][..], |all| &all.kinds);
+    pub fn new(grid: Area, fixtures: Option<Box<Fixtures>>, rules: TileRules) -> Self {
+        let (numbers, kinds, key_names) = match fixtures {
+            Some(all) => (all.numbers, all.kinds, all.key_names),
+            None => (Vec::new(), vec![Fixture::NONE], Vec::new()),
+        };
         Self {
             grid,
-            numbers: fixtures.map_or_else(Vec::new, |all| all.numbers.clone()),
+            numbers,
             drafts: Numbered::new(kinds.iter().map(|&kind| (kind, None)).collect()),
             most_drafts: kinds.len() + MOST_COMBINATIONS,
-            key_names: fixtures.map_or_else(Vec::new, |all| all.key_names.clone()),
+            key_names,
             kinds: Numbered::new(rules.kinds),
             effects: rules.effects,
         }
@@ -154,7 +138,7 @@ impl FixtureDraft {
             let (cell, (mut fixture, portal)) =
                 (grid.cell(place as u32), drafts.values[*number as usize]);
             if let Some(tile) = portal.map(|tile| tile as usize) {
-                fixture.far_end = far_end(grid, cell, (tile, &tiles[tile]), &far_symbols)?;
+                fixture.far_end = far_end(grid, cell, tile, tiles[tile].far_end, &far_symbols)?;
             }
             if portal.is_some() || last.0 != *number {
                 last = (*number, kinds.number(fixture));
@@ -199,22 +183,22 @@ impl Brush<'_> {
     }
 }
 
-/// Where the tile of this `number` makes `portal` lead.
+/// Where `portal` leads, by what the tile of this number `says`.
 fn far_end(
     grid: Area,
     portal: Cell,
-    (number, tile): (usize, &Tile),
+    tile: usize,
+    says: Option<FarEnd>,
     drawn: &HashMap<char, Vec<Cell>>,
 ) -> Result<Option<Cell>, MazeError> {
-    match tile.far_end {
+    match says {
         None => Ok(None),
         Some(FarEnd::Cell(cell)) => {
-            MazeError::require_inside(grid, cell, || format!("tiles[{number}].leads_to"))?;
+            MazeError::require_inside(grid, cell, || format!("tiles[{tile}].leads_to"))?;
             Ok(Some(cell))
         }
         Some(FarEnd::Symbol(symbol)) => {
-            let (mut others, tile) =
-                (drawn[&symbol].iter().filter(|&&cell| cell != portal), number);
+            let mut others = drawn[&symbol].iter().filter(|&&cell| cell != portal);
             match (others.next(), others.next()) {
                 (Some(&only), None) => Ok(Some(only)),
                 (None, _) => Err(MazeError::NoFarEnd { tile, portal, symbol }),

@@ -67,12 +67,6 @@ impl Fleet {
             let why = "cannot have keys, doors, portals or variables";
             return Err(MazeError::NotInFleet { field: "tiles", why });
         }
-        // The map has checked its prices only for the moves of its cycle, which may lack the stay.
-        let (weight, cost) =
-            (map.move_weights().stay, map.terrain().dearest * map.cost_rule().cells_paid());
-        if u64::from(weight) * u64::from(cost) > i32::MAX as u64 {
-            return Err(MazeError::PriceTooHigh { weight, cost });
-        }
         if agents.is_empty() {
             return Err(MazeError::Empty { field: "agents".to_owned() });
         }

@@ -89,14 +89,16 @@ impl Area {
     /// With a `margin` all round, as far as `grid` reaches.
     #[inline]
     pub(crate) fn grown(self, margin: u32, grid: Self) -> Self {
-        let (top, left) = (self.top.saturating_sub(margin), self.left.saturating_sub(margin));
-        let bottom = grid.rows.min(self.top + self.rows + margin);
-        Self::new(
-            top,
-            left,
-            bottom - top,
-            grid.columns.min(self.left + self.columns + margin) - left,
-        )
+        self.grown_by([margin; 4], grid)
+    }
+
+    /// The same, with a margin for each side.
+    #[inline]
+    pub(crate) fn grown_by(self, [up, down, before, after]: [u32; 4], grid: Self) -> Self {
+        let (top, left) = (self.top.saturating_sub(up), self.left.saturating_sub(before));
+        let bottom = grid.rows.min(self.top + self.rows + down);
+        let right = grid.columns.min(self.left + self.columns + after);
+        Self::new(top, left, bottom - top, right - left)
     }
 
     /// Row by row.

@@ -51,8 +51,7 @@ pub(crate) trait Attachment:
 pub(super) struct MapParts {
     pub rows: u32,
     pub columns: u32,
-    /// Row by row; empty where every cell costs 1.
-    pub costs: Vec<i32>,
+    pub layout: Layout,
     pub terrain: Terrain,
     pub move_cycle: Cow<'static, [MoveSet]>,
     /// The moves that the cycle allows at one tick or another.
@@ -60,11 +59,18 @@ pub(super) struct MapParts {
     pub corner_rule: CornerRule,
     pub move_weights: MoveWeights,
     pub cost_rule: CostRule,
+    pub open_moves: OnceLock<Box<[u8]>>,
+    pub outliers: OnceLock<Option<Outliers>>,
+}
+
+/// What each cell is: the part of a map that tiles change.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Layout {
+    /// Row by row; empty where every cell costs 1.
+    pub costs: Vec<i32>,
     pub marks: Marks,
     pub fixtures: Option<Box<Fixtures>>,
     pub tile_rules: TileRules,
-    pub open_moves: OnceLock<Box<[u8]>>,
-    pub outliers: OnceLock<Option<Outliers>>,
 }
 
 /// The starts and goals that the legend and the tiles mark, in order.
@@ -103,17 +109,20 @@ impl Map {
 
     /// The same map with other `costs`, one for each cell, of which none is dearer than before.
     pub(crate) fn with_costs(&self, costs: Vec<i32>) -> Self {
-        let parts = &*self.parts;
+        let terrain = Terrain::survey(&costs, self.cell_count()).unwrap_or(self.terrain());
+        let Layout { marks, fixtures, tile_rules, .. } = &self.parts.layout;
+        let (marks, fixtures, tile_rules) = (marks.clone(), fixtures.clone(), tile_rules.clone());
+        self.with_layout(Layout { costs, marks, fixtures, tile_rules }, terrain)
+    }
+
+    pub(super) fn with_layout(&self, layout: Layout, terrain: Terrain) -> Self {
         Self::new(MapParts {
-            terrain: Terrain::survey(&costs, self.cell_count()).unwrap_or(parts.terrain),
-            costs,
-            move_cycle: parts.move_cycle.clone(),
-            marks: parts.marks.clone(),
-            fixtures: parts.fixtures.clone(),
-            tile_rules: parts.tile_rules.clone(),
+            layout,
+            terrain,
+            move_cycle: self.parts.move_cycle.clone(),
             open_moves: OnceLock::new(),
             outliers: OnceLock::new(),
-            ..*parts
+            ..*self.parts
         })
     }
 
@@ -141,7 +150,7 @@ impl Map {
         if !self.contains(cell) {
             return None;
         }
-        self.parts.costs.get(self.index(cell)).map_or(Some(1), |&cost| cost.try_into().ok())
+        self.parts.layout.costs.get(self.index(cell)).map_or(Some(1), |&cost| cost.try_into().ok())
     }
 
     /// The move sets, one for each tick of the cycle.
@@ -206,7 +215,7 @@ impl Map {
     }
 
     pub(crate) fn tile_rules(&self) -> &TileRules {
-        &self.parts.tile_rules
+        &self.parts.layout.tile_rules
     }
 
     /// The set of the one key of this `name`, if a tile names it.
@@ -215,12 +224,13 @@ impl Map {
     }
 
     pub(crate) fn key_names(&self, keys: Keys) -> impl Iterator<Item = &str> {
-        self.fixtures().into_iter().flat_map(move |fixtures| fixtures.names(keys))
+        let names = self.fixtures().into_iter().flat_map(|all| &all.key_names).enumerate();
+        names.filter(move |(bit, _)| keys >> bit & 1 == 1).map(|(_, name)| name.as_str())
     }
 
     #[inline]
     pub(crate) fn fixtures(&self) -> Option<&Fixtures> {
-        self.parts.fixtures.as_deref()
+        self.parts.layout.fixtures.as_deref()
     }
 
     #[inline]
@@ -234,24 +244,32 @@ impl Map {
     /// The least and the most that a move can pay.
     #[inline]
     pub(crate) fn price_range(&self) -> (u64, u64) {
-        let (terrain, (lightest, heaviest)) =
-            (self.terrain(), self.paid_weights().range(self.all_moves()));
-        (
-            u64::from(lightest) * u64::from(terrain.cheapest),
-            u64::from(heaviest) * u64::from(terrain.dearest),
-        )
+        self.prices_of(self.all_moves())
+    }
+
+    /// The same for a move other than a stay.
+    #[inline]
+    pub(crate) fn travel_prices(&self) -> (u64, u64) {
+        self.prices_of(self.travel_moves())
+    }
+
+    #[inline]
+    fn prices_of(&self, moves: MoveSet) -> (u64, u64) {
+        let (terrain, (lightest, heaviest)) = (self.terrain(), self.paid_weights().range(moves));
+        let least = u64::from(lightest.min(heaviest)) * u64::from(terrain.cheapest);
+        (least, u64::from(heaviest) * u64::from(terrain.dearest))
     }
 
     /// The memory that the map holds, less an attachment that it has from another map.
     #[cfg_attr(not(feature = "server"), allow(dead_code))]
     pub(crate) fn bytes(&self) -> usize {
-        let MapParts { costs, move_cycle, marks, fixtures, .. } = &*self.parts;
+        let Layout { costs, marks, fixtures, tile_rules } = &self.parts.layout;
         size_of::<MapParts>()
             + heap_bytes(costs)
             // The open moves, which the first trip may add.
             + self.cell_count()
-            + size_of_val(&**move_cycle)
-            + self.tile_rules().bytes()
+            + size_of_val(self.move_cycle())
+            + tile_rules.bytes()
             + heap_bytes(&marks.starts)
             + heap_bytes(&marks.goals)
             + fixtures.as_ref().map_or(0, |fixtures| fixtures.bytes())
@@ -282,7 +300,7 @@ impl Map {
     /// Row by row, or `None` where every cell costs 1.
     #[inline]
     pub(crate) fn costs(&self) -> Option<&[i32]> {
-        (!self.parts.costs.is_empty()).then_some(&self.parts.costs)
+        Some(&self.parts.layout.costs[..]).filter(|costs| !costs.is_empty())
     }
 
     #[inline]
@@ -300,6 +318,12 @@ impl Map {
     #[inline]
     pub(crate) fn all_moves(&self) -> MoveSet {
         self.parts.all_moves
+    }
+
+    /// The same without the stay.
+    #[inline]
+    pub(crate) fn travel_moves(&self) -> MoveSet {
+        self.all_moves().intersection(MoveSet::EIGHT)
     }
 
     /// The moves that the corner rule can forbid somewhere on this map.

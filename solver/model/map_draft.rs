@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::map::{MapParts, Marks};
+use super::map::{Layout, MapParts};
 use super::tiling::Tiling;
 use super::{
     Area, CornerRule, CostRule, Map, Maze, MazeError, MoveSet, MoveWeights, MovingWalls, Terrain,
-    Tile, TileRules, drawing,
+    Tile, drawing,
 };
 
+/// Each field but the tiles is also named in [`Self::first_field_set`].
 #[derive(Debug, Clone, Default)]
 pub(super) struct MapDraft {
     pub rows: u32,
@@ -25,26 +26,15 @@ pub(super) struct MapDraft {
 impl MapDraft {
     /// Among those that cannot change a map that has been built.
     pub fn first_field_set(&self) -> Option<&'static str> {
-        let Self {
-            rows,
-            columns,
-            costs,
-            move_cycle,
-            corner_rule,
-            drawing,
-            tiles: _,
-            move_weights,
-            cost_rule,
-        } = self;
         let fields = [
-            ("rows", *rows != 0),
-            ("columns", *columns != 0),
-            ("costs", !costs.is_empty()),
-            ("move_cycle", !move_cycle.is_empty()),
-            ("corner_rule", corner_rule.is_some()),
-            ("drawing", !drawing.is_empty()),
-            ("move_weights", move_weights.is_some()),
-            ("cost_rule", cost_rule.is_some()),
+            ("rows", self.rows != 0),
+            ("columns", self.columns != 0),
+            ("costs", !self.costs.is_empty()),
+            ("move_cycle", !self.move_cycle.is_empty()),
+            ("corner_rule", self.corner_rule.is_some()),
+            ("drawing", !self.drawing.is_empty()),
+            ("move_weights", self.move_weights.is_some()),
+            ("cost_rule", self.cost_rule.is_some()),
         ];
         fields.into_iter().find(|field| field.1).map(|field| field.0)
     }
@@ -53,17 +43,13 @@ impl MapDraft {
     #[inline]
     pub fn build(&mut self, groups: &[MovingWalls]) -> Result<Map, MazeError> {
         let grid = self.grid()?;
-        let mut costs = std::mem::take(&mut self.costs);
-        let mut terrain = Terrain::survey(&costs, grid.cell_count())?;
-        let (mut marks, mut fixtures, mut tile_rules) =
-            (Marks::default(), None, TileRules::default());
+        let mut layout = Layout { costs: std::mem::take(&mut self.costs), ..Layout::default() };
+        let mut terrain = Terrain::survey(&layout.costs, grid.cell_count())?;
         if !self.drawing.is_empty() || !self.tiles.is_empty() {
             let wall_symbols = groups.iter().flat_map(|group| group.symbols.chars());
-            (costs, marks, fixtures, tile_rules) =
-                Tiling::new(grid, costs).apply(&self.drawing, &self.tiles, wall_symbols)?;
-            terrain = Terrain::survey(&costs, grid.cell_count())?;
+            layout = Tiling::over(grid, layout).apply(&self.drawing, &self.tiles, wall_symbols)?;
+            terrain = Terrain::survey(&layout.costs, grid.cell_count())?;
         }
-
         let move_weights = self.move_weights.unwrap_or_default();
         let cost_rule = self.cost_rule.unwrap_or_default();
         terrain.check_prices(move_weights, cost_rule)?;
@@ -78,16 +64,13 @@ impl MapDraft {
         Ok(Map::new(MapParts {
             rows: grid.rows,
             columns: grid.columns,
-            costs,
+            layout,
             terrain,
             all_moves: move_cycle.iter().copied().fold(MoveSet::default(), MoveSet::union),
             move_cycle,
             corner_rule: self.corner_rule.unwrap_or_default(),
             move_weights,
             cost_rule,
-            marks,
-            fixtures,
-            tile_rules,
             open_moves: Default::default(),
             outliers: Default::default(),
         }))

@@ -13,11 +13,11 @@ use super::{
 #[derive(Debug, Clone)]
 pub struct Maze {
     pub(super) map: Map,
-    pub(super) trip: Trip,
+    pub(super) trip: TripParts,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Trip {
+pub(super) struct TripParts {
     pub start: Cell,
     /// Sorted, without repeats. Empty where the goals are those that the map marks.
     pub goals: Vec<Cell>,
@@ -62,7 +62,7 @@ impl Maze {
     ) -> Self {
         debug_assert!(map.contains(start) && map.contains(goal));
         let (goals, walls) = (vec![goal], Walls::new(groups, map.grid()));
-        let trip = Trip {
+        let trip = TripParts {
             start,
             goals,
             start_tick: 0,
@@ -118,7 +118,11 @@ impl Maze {
     /// The goals, row by row and without repeats.
     #[inline]
     pub fn goals(&self) -> &[Cell] {
-        if self.trip.goals.is_empty() { &self.map.parts.marks.goals } else { &self.trip.goals }
+        if self.trip.goals.is_empty() {
+            &self.map.parts.layout.marks.goals
+        } else {
+            &self.trip.goals
+        }
     }
 
     /// The keys that the walker has at the start, among those that the map's tiles name.
@@ -160,7 +164,7 @@ impl Maze {
     }
 
     pub(crate) fn for_usual_walker_on(&self, map: Map) -> Self {
-        Self { map, trip: Trip { walker: None, ..self.trip.clone() } }
+        Self { map, trip: TripParts { walker: None, ..self.trip.clone() } }
     }
 
     /// Whether `cell` is one of the goals.
@@ -240,14 +244,12 @@ impl Maze {
     pub(crate) fn with_groups(&self, numbers: &[usize]) -> Self {
         let groups = numbers.iter().map(|&number| self.wall_groups()[number].clone()).collect();
         let (goals, walls) = (self.trip.goals.clone(), Walls::new(groups, self.map.grid()));
-        Self {
-            map: self.map.clone(),
-            trip: Trip { goals, walls, walker: self.trip.walker.clone(), ..self.trip },
-        }
+        let trip = TripParts { goals, walls, walker: self.trip.walker.clone(), ..self.trip };
+        Self { map: self.map.clone(), trip }
     }
 
     pub(crate) fn without_holding(&self) -> Self {
-        Self { map: self.map.clone(), trip: Trip { hold_goal: false, ..self.trip.clone() } }
+        Self { map: self.map.clone(), trip: TripParts { hold_goal: false, ..self.trip.clone() } }
     }
 
     pub(crate) fn set_start(&mut self, start: Cell) {
@@ -269,15 +271,19 @@ impl Maze {
         self.trip.walls.groups.iter().filter_map(move |group| group.at(tick))
     }
 
+    /// The goals that are no fixed wall.
+    #[inline]
+    pub(crate) fn free_goals(&self) -> impl Iterator<Item = Cell> + Clone {
+        self.goals().iter().copied().filter(|&goal| self.cost(goal).is_some())
+    }
+
     #[inline]
     pub(crate) fn is_start_blocked(&self) -> bool {
         let is_covered = |cell| self.is_covered(cell, self.trip.start_tick.into());
+        let room = || self.map.room_for(self.body(), self.trip.start);
         match self.walker_rules() {
             None => self.cost(self.trip.start).is_none() || is_covered(self.trip.start),
-            Some(walker) => self
-                .map
-                .room_for(walker.body(), self.trip.start)
-                .map_or(true, |mut cells| cells.any(is_covered)),
+            Some(_) => room().map_or(true, |body| body.cells().any(is_covered)),
         }
     }
 }

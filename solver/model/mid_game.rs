@@ -55,11 +55,8 @@ impl Walk<'_> {
 
     /// Each variable's name and value, in the order of the names.
     pub fn values(&self) -> impl Iterator<Item = (&str, u32)> {
-        let names = self
-            .maze
-            .walker_rules()
-            .into_iter()
-            .flat_map(|walker| walker.draft.walker.variables.keys());
+        let rules = self.maze.walker_rules().into_iter();
+        let names = rules.flat_map(|rules| rules.draft.walker.variables.keys());
         names.map(String::as_str).zip(self.mode.into_iter().flat_map(|mode| mode.values))
     }
 
@@ -76,25 +73,16 @@ impl Walk<'_> {
     /// and these values. `None` after the last tick that a maze can start at.
     pub fn rest(&self) -> Option<Maze> {
         let State { cell, tick, keys, .. } = self.state;
-        let mut builder = self
-            .maze
-            .to_builder()
-            .start(cell)
-            .start_tick(tick.try_into().ok()?)
-            .keys_held(self.maze.map().key_names(keys));
-        if let Some(rules) = self.maze.walker_rules() {
-            let mut walker = rules.draft.walker.clone();
-            walker
-                .variables
-                .values_mut()
-                .zip(self.values())
-                .for_each(|(variable, value)| variable.start = value.1);
-            builder = self
-                .heading()
-                .into_iter()
-                .fold(builder.walker(walker), |builder, heading| builder.start_heading(heading));
+        let mut builder = self.maze.to_builder().start(cell).start_tick(tick.try_into().ok()?);
+        if let Some((rules, mode)) = self.maze.walker_rules().zip(self.mode) {
+            let mut draft = rules.draft.clone();
+            for (variable, value) in draft.walker.variables.values_mut().zip(mode.values) {
+                variable.start = value;
+            }
+            draft.start_heading = self.heading();
+            builder = builder.walker_draft(draft);
         }
-        builder.build().ok()
+        builder.keys_held(self.maze.map().key_names(keys)).build().ok()
     }
 }
 
@@ -106,11 +94,8 @@ impl Maze {
 
     #[inline]
     pub(crate) fn walk_from_free_start(&self) -> Walk<'_> {
-        Walk {
-            maze: self,
-            state: self.first_state(),
-            mode: self.walker_rules().map(|walker| walker.first_mode()),
-        }
+        let mode = self.walker_rules().map(|walker| walker.first_mode());
+        Walk { maze: self, state: self.first_state(), mode }
     }
 
     /// The same maze once `moves` have been made, by the walker's first action: the [rest](Walk::rest)

@@ -46,17 +46,8 @@ impl Move {
     /// The move that undoes this one.
     #[inline]
     pub const fn opposite(self) -> Self {
-        match self {
-            Self::Stay => Self::Stay,
-            Self::Up => Self::Down,
-            Self::Down => Self::Up,
-            Self::Left => Self::Right,
-            Self::Right => Self::Left,
-            Self::UpLeft => Self::DownRight,
-            Self::UpRight => Self::DownLeft,
-            Self::DownLeft => Self::UpRight,
-            Self::DownRight => Self::UpLeft,
-        }
+        use Move::*;
+        [Stay, Down, Up, Right, Left, DownRight, DownLeft, UpRight, UpLeft][self as usize]
     }
 
     /// One or two capitals, such as `S` for stay and `UL` for up-left.
@@ -107,6 +98,8 @@ impl MoveSet {
     /// The four diagonal moves.
     pub const DIAGONAL: Self =
         Self::of(&[Move::UpLeft, Move::UpRight, Move::DownLeft, Move::DownRight]);
+    /// Every move but the stay.
+    pub(crate) const EIGHT: Self = Self::STRAIGHT.union(Self::DIAGONAL);
     /// The eight neighbours, and staying put.
     pub const ALL_NINE: Self = Self::of(&Move::ALL);
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Area, CostRule, Map, Move, MoveSet};
+use super::{Area, Cell, CostRule, Map, Move, MoveSet};
 
 /// The move of each bit of a cell's byte.
 pub(crate) const DIRECTIONS: [Move; 8] = *Move::ALL.last_chunk().unwrap();
@@ -28,9 +28,12 @@ impl Map {
     /// fixed wall has none. They are worked out when first asked for.
     #[inline]
     pub(crate) fn open_moves(&self) -> &[u8] {
-        self.parts
-            .open_moves
-            .get_or_init(|| dispatch!(Level::new(), _ => work_out(self, self.grid())))
+        self.parts.open_moves.get_or_init(|| self.open_moves_within(self.grid()))
+    }
+
+    /// Those of the cells in `window`, as if it had walls all round.
+    pub(crate) fn open_moves_within(&self, window: Area) -> Box<[u8]> {
+        dispatch!(Level::new(), _ => work_out(self, window))
     }
 
     /// Takes them from `before`, which differs from this map only within some small `areas`.
@@ -39,7 +42,7 @@ impl Map {
         for area in areas {
             // A change reaches the cells beside it, whose moves depend on the cells beside those.
             let [changed, window] = [1, 2].map(|margin| area.grown(margin, grid));
-            let fresh = work_out(self, window);
+            let fresh = self.open_moves_within(window);
             for (to, from) in changed.rows_within(grid).zip(changed.rows_within(window)) {
                 open[to].copy_from_slice(&fresh[from]);
             }
@@ -50,7 +53,7 @@ impl Map {
     /// `None` unless every route can be walked backward. It then pays for its first cell instead of its
     /// last, at this weight, and otherwise the same.
     pub(crate) fn toll_of_way_back(&self) -> Option<u32> {
-        let moves = self.all_moves().without(MoveSet::of(&[Move::Stay]));
+        let moves = self.travel_moves();
         let (lightest, heaviest) = self.move_weights().range(moves);
         let pays_alike =
             self.terrain().equal_cost().is_some() || self.cost_rule() == CostRule::BothCells;
@@ -60,31 +63,29 @@ impl Map {
             && (pays_alike || lightest == heaviest);
         is_reversible.then_some(if pays_alike { 0 } else { heaviest })
     }
-
-    /// The least and the most that a move other than a stay can pay.
-    #[inline]
-    pub(crate) fn travel_prices(&self) -> (u64, u64) {
-        let moves = self.all_moves().without(MoveSet::of(&[Move::Stay]));
-        let (terrain, (lightest, heaviest)) = (self.terrain(), self.paid_weights().range(moves));
-        (
-            u64::from(lightest.min(heaviest)) * u64::from(terrain.cheapest),
-            u64::from(heaviest) * u64::from(terrain.dearest),
-        )
-    }
 }
 
 impl Area {
-    /// For each of [`DIRECTIONS`], what it adds to a cell's place, wrapping.
+    /// For each of [`DIRECTIONS`] and then for a stay, what it adds to a cell's place, wrapping.
     #[inline]
-    pub(crate) fn offsets(&self) -> [u32; 8] {
-        DIRECTIONS.map(|step| {
-            let (down, right) = step.delta();
+    pub(crate) fn offsets(&self) -> [u32; 9] {
+        std::array::from_fn(|direction| {
+            let (down, right) = DIRECTIONS.get(direction).map_or((0, 0), |step| step.delta());
             (down * self.columns as i32 + right) as u32
         })
     }
+
+    /// Takes every move onto `cell` out of `open`, which has the open moves of this area.
+    pub(crate) fn shut(self, open: &mut [u8], cell: Cell) {
+        for step in DIRECTIONS {
+            let from = cell.after(step.opposite());
+            if self.contains(from) {
+                open[self.index(from)] &= !step.direction_bit();
+            }
+        }
+    }
 }
 
-/// Those of the cells in `window`, as if it had walls all round.
 #[inline(always)]
 fn work_out(map: &Map, window: Area) -> Box<[u8]> {
     let (cells, columns, rule) = (window.cell_count(), window.columns as usize, map.corner_rule());
@@ -106,7 +107,7 @@ fn work_out(map: &Map, window: Area) -> Box<[u8]> {
         &free[(down + 1) as usize * columns + (right + 1) as usize..][..cells]
     };
     let mut open = vec![0; cells].into_boxed_slice();
-    for step in map.all_moves().without(MoveSet::of(&[Move::Stay])).iter() {
+    for step in map.travel_moves().iter() {
         let bit = step.direction_bit();
         let [one, other] = rule.sides(step).unwrap_or([step; 2]).map(beside);
         let (here, there) = (beside(Move::Stay), beside(step));
@@ -126,12 +127,8 @@ fn work_out(map: &Map, window: Area) -> Box<[u8]> {
             *open &= fixtures.at(place).exits.directions();
         }
         for &(_, portal) in &fixtures.portals {
-            for step in DIRECTIONS.into_iter().filter(|_| map.walled_far_end(portal).is_some()) {
-                if let Some(from) =
-                    Some(portal.after(step.opposite())).filter(|&at| window.contains(at))
-                {
-                    open[window.index(from)] &= !step.direction_bit();
-                }
+            if map.walled_far_end(portal).is_some() {
+                window.shut(&mut open, portal);
             }
         }
     }

@@ -3,7 +3,7 @@
 //! A table or a queue that is sized for those is too coarse for all the others. Which cells they
 //! are is guessed from a sample, and no cost depends on the guess.
 
-use super::{Map, Move, MoveSet};
+use super::Map;
 
 /// An outlier costs more than this many times the lower quartile.
 const ORDINARY_RANGE: u32 = 32;
@@ -42,13 +42,13 @@ impl Map {
         if terrain.dearest / ORDINARY_RANGE < terrain.cheapest.max(1) {
             return None;
         }
-        *self.parts.outliers.get_or_init(|| Outliers::among(&self.parts.costs, terrain.dearest))
+        *self.parts.outliers.get_or_init(|| Outliers::among(self.costs()?, terrain.dearest))
     }
 
     /// The most that a move other than a stay pays for a cell of `cost`.
     #[inline]
     pub(crate) fn dearest_price_of(&self, cost: u32) -> u32 {
-        self.paid_weights().range(self.all_moves().without(MoveSet::of(&[Move::Stay]))).1 * cost
+        self.paid_weights().range(self.travel_moves()).1 * cost
     }
 
     /// The price to size a queue for: the dearest, leaving out outliers if they are rare.

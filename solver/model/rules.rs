@@ -33,7 +33,7 @@ impl TurnOrder {
     #[inline]
     pub(crate) fn barred_selectively(self) -> MoveSet {
         match self {
-            Self::Simultaneous => MoveSet::STRAIGHT.union(MoveSet::DIAGONAL),
+            Self::Simultaneous => MoveSet::EIGHT,
             Self::WalkerFirst | Self::SimultaneousAllowSwap => MoveSet::default(),
         }
     }
@@ -206,15 +206,11 @@ impl Maze {
         if WALLS && self.has_moving_walls() {
             self.meet_moving_walls(entered, step, from.tick)?;
         }
-        let next = State { cell: entered, tick: from.tick + 1, ..from };
-        Ok((
-            if FIXTURES && self.map.fixtures().is_some() {
-                self.meet_fixtures::<WALLS>(next, step)?
-            } else {
-                next
-            },
-            price,
-        ))
+        let mut next = State { cell: entered, tick: from.tick + 1, ..from };
+        if FIXTURES && self.map.fixtures().is_some() {
+            next = self.meet_fixtures::<WALLS>(next, step)?;
+        }
+        Ok((next, price))
     }
 
     /// What doors, portals and keys make of a walker whose `step` has just entered a cell.

@@ -2,19 +2,16 @@
 
 use foldhash::HashMap;
 
-use super::drawing::{self, Legend};
+use super::drawing::{self, legend_cost};
 use super::fixture_draft::FixtureDraft;
-use super::map::{MapParts, Marks};
-use super::{Area, Cell, Fixtures, Maze, MazeError, Tile, TileRules};
+use super::map::{Layout, Marks};
+use super::{Area, Cell, Maze, MazeError, Tile};
 
 /// The cells that the areas of all tiles may cover together, beside four times the grid's.
 const MOST_COVERED: usize = 1 << 28;
 
 /// For each symbol that a tile or a wall group names, the places on which it is drawn.
 type Drawn = HashMap<char, Vec<u32>>;
-
-/// The costs, the marked starts and goals, the fixtures, and the rules that those point to.
-pub(super) type Tiled = (Vec<i32>, Marks, Option<Box<Fixtures>>, TileRules);
 
 /// The cells of a map, as they are worked out.
 pub(super) struct Tiling {
@@ -28,15 +25,10 @@ pub(super) struct Tiling {
 }
 
 impl Tiling {
-    pub fn new(grid: Area, costs: Vec<i32>) -> Self {
-        let fixtures = FixtureDraft::new(grid, None, TileRules::default());
-        Self { grid, costs, marks: Marks::default(), marked: Vec::new(), fixtures }
-    }
-
-    /// With the cells of a map that has been built.
-    pub fn over(grid: Area, parts: &MapParts) -> Self {
-        let fixtures = FixtureDraft::new(grid, parts.fixtures.as_deref(), parts.tile_rules.clone());
-        Self { marks: parts.marks.clone(), fixtures, ..Self::new(grid, parts.costs.clone()) }
+    /// Begins with the cells of a `layout`.
+    pub fn over(grid: Area, Layout { costs, marks, fixtures, tile_rules }: Layout) -> Self {
+        let fixtures = FixtureDraft::new(grid, fixtures, tile_rules);
+        Self { grid, costs, marks, marked: Vec::new(), fixtures }
     }
 
     /// `wall_symbols` are those that wall groups name.
@@ -45,7 +37,7 @@ impl Tiling {
         drawing: &[String],
         tiles: &[Tile],
         wall_symbols: impl Iterator<Item = char>,
-    ) -> Result<Tiled, MazeError> {
+    ) -> Result<Layout, MazeError> {
         self.check(tiles)?;
         let symbols = tiles.iter().flat_map(|tile| tile.symbols.chars()).chain(wall_symbols);
         let drawn = self.draw(drawing, symbols)?;
@@ -68,8 +60,8 @@ impl Tiling {
             };
             self.marks = Marks { starts: cells(0), goals: cells(1) };
         }
-        let (fixtures, rules) = self.fixtures.finish(&self.costs, drawing, tiles)?;
-        Ok((self.costs, self.marks, fixtures, rules))
+        let (fixtures, tile_rules) = self.fixtures.finish(&self.costs, drawing, tiles)?;
+        Ok(Layout { costs: self.costs, marks: self.marks, fixtures, tile_rules })
     }
 
     fn check(&self, tiles: &[Tile]) -> Result<(), MazeError> {
@@ -106,10 +98,10 @@ impl Tiling {
                 places.push(place as u32);
                 continue;
             }
-            let legend = Legend::of(symbol).ok_or(MazeError::UnknownSymbol { symbol, cell })?;
-            self.set_cost(place..place + 1, legend.cost);
-            self.marks.starts.extend(legend.is_start.then_some(cell));
-            self.marks.goals.extend(legend.is_goal.then_some(cell));
+            let cost = legend_cost(symbol).ok_or(MazeError::UnknownSymbol { symbol, cell })?;
+            self.set_cost(place..place + 1, cost);
+            self.marks.starts.extend((symbol == 'S').then_some(cell));
+            self.marks.goals.extend((symbol == 'G').then_some(cell));
         }
         Ok(drawn)
     }

@@ -9,7 +9,7 @@ pub(super) fn split_tick(tick: u64, length: usize) -> (usize, u64) {
     if length == 1 { (0, tick) } else { ((tick % length as u64) as usize, tick / length as u64) }
 }
 
-pub(super) fn gcd(a: u64, b: u64) -> u64 {
+pub(crate) fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 

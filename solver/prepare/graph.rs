@@ -82,6 +82,25 @@ impl Graph {
         Ok(())
     }
 
+    /// Adds a link to both of its ends.
+    #[inline(always)]
+    pub fn join(
+        &mut self,
+        from: u32,
+        to: u32,
+        weight: u64,
+        via: Via,
+        meter: &mut Meter,
+    ) -> Result<()> {
+        self.add(0, from, Link { weight, to, via: via.pack() }, meter)?;
+        self.add(
+            self.sides.len() - 1,
+            to,
+            Link { weight, to: from, via: via.reversed().pack() },
+            meter,
+        )
+    }
+
     /// Takes `node` from its neighbours, and gives them `shortcuts`, each after the node that it leaves.
     pub fn replace(
         &mut self,
@@ -103,8 +122,7 @@ impl Graph {
                 Via::unpack(half.map_or(node, |half| half.via))
             };
             let via = Via::through(node, half(self.inward(), from), half(self.outward(), link.to));
-            self.add(0, from, Link { via: via.pack(), ..link }, meter)?;
-            self.add(last, link.to, Link { to: from, via: via.reversed().pack(), ..link }, meter)?;
+            self.join(from, link.to, link.weight, via, meter)?;
         }
         Ok(())
     }

@@ -74,20 +74,20 @@ impl Network {
         }
         let (mut graph, mut seen) = (Graph::new(cells.len(), true, most_links, meter)?, Vec::new());
         for (from, &cell) in (0..).zip(&cells) {
-            meter.spend(
-                corners
-                    .look_around(map, cell, |_, _| true, |to, weight| seen.push((to, weight)))
-                    .work,
-            )?;
+            let sight =
+                corners.look_around(map, cell, |_, _| true, |to, paid| seen.push((to, paid)));
+            meter.spend(sight.work)?;
             // A corner that is seen only one way is reached as cheaply through others, so one way will do.
             for (to, weight) in seen.drain(..).filter(|&(to, _)| to < from) {
-                meter.spend(
-                    (graph.outward()[to as usize].len() + graph.outward()[from as usize].len())
-                        / 16,
+                let links = |node: u32| graph.outward()[node as usize].len();
+                meter.spend((links(to) + links(from)) / 16)?;
+                graph.join(
+                    from,
+                    to,
+                    weight,
+                    Via::Legs(corners.legs(cell, cells[to as usize])),
+                    meter,
                 )?;
-                let legs = Via::Legs(corners.legs(cell, cells[to as usize]));
-                graph.add(0, from, Link { weight, to, via: legs.pack() }, meter)?;
-                graph.add(0, to, Link { weight, to: from, via: legs.reversed().pack() }, meter)?;
             }
             if graph.is_full() {
                 return Ok(None);
@@ -129,15 +129,11 @@ impl Network {
                 let way_back = scale.toll_at(map, cell);
                 let is_free = price == 0 || (scale.toll != 0 && way_back == 0);
                 let weight = (u64::from(price) << free_bits) + way_back + u64::from(is_free);
-                let legs = Via::Steps(Steps::of([Successor::step(direction)].into_iter()));
-                graph.add(0, from, Link { weight, to, via: legs.pack() }, meter)?;
-                if !graph.is_undirected() {
-                    graph.add(
-                        1,
-                        to,
-                        Link { weight, to: from, via: legs.reversed().pack() },
-                        meter,
-                    )?;
+                let via = Via::Steps(Steps::of([Successor::step(direction)].into_iter()));
+                match graph.is_undirected() {
+                    // The other end adds its own link.
+                    true => graph.add(0, from, Link { weight, to, via: via.pack() }, meter)?,
+                    false => graph.join(from, to, weight, via, meter)?,
                 }
             }
         }

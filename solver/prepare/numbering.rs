@@ -3,7 +3,7 @@
 //! A search on a large graph spends most of its time waiting for memory. In this order, what it
 //! needs next often came with what it needed last.
 
-use crate::solver::model::{Area, Cell};
+use crate::solver::model::{Area, Cell, set_bits};
 use crate::solver::search::{Meter, Result};
 
 /// Of a square, whose cells fill one word.
@@ -43,12 +43,8 @@ impl Numbering {
             meter.make_room(&mut cells, members.count_ones() as usize)?;
             let (top, left) =
                 (square / self.squares_across * SIDE, square % self.squares_across * SIDE);
-            let mut rest = *members;
-            while rest != 0 {
-                let bit = rest.trailing_zeros();
-                cells.push(Cell::new(top + bit / SIDE, left + bit % SIDE));
-                rest &= rest - 1;
-            }
+            let cell = |bit| Cell::new(top + bit / SIDE, left + bit % SIDE);
+            cells.extend(set_bits(*members).map(cell));
         }
         Ok(cells)
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::route::{Detail, solve_in};
 use crate::solver::engines::{Replay, replay};
-use crate::solver::model::{Body, Cell, Keys, Maze, Move, Violation};
+use crate::solver::model::{Body, Cell, Keys, Maze, Move, Violation, quoted};
 use crate::solver::search::{Ends, Meter, Result, Scratch, SolveError};
 
 pub(crate) fn check_route(
@@ -13,16 +13,18 @@ pub(crate) fn check_route(
     meter: &mut Meter,
 ) -> Result<RouteCheck> {
     if maze.is_start_blocked() {
-        return Ok(RouteCheck(Finding::StartBlocked(maze.start(), maze.body() != Body::default())));
+        let why = match maze.body() == Body::default() {
+            true => "is blocked by a wall",
+            false => "has no room for the walker's body",
+        };
+        return Ok(RouteCheck(Finding::StartBlocked(maze.start(), why)));
     }
     let ends = Ends::of(maze, meter)?;
-    Ok(RouteCheck(match replay(maze, &ends, (moves, actions), meter)? {
-        Replay::Illegal { index, violation, from } => Finding::Illegal {
-            index,
-            step: moves[index],
-            violation,
-            detail: detail(maze, violation, from.keys),
-        },
+    Ok(RouteCheck(match replay(&ends, moves, actions, meter)? {
+        Replay::Illegal { index, violation, from } => {
+            let detail = detail(maze, violation, from.keys);
+            Finding::Illegal { index, step: moves[index], violation, detail }
+        }
         Replay::Legal { cost, end, has_ended: false, .. } => {
             let why = match maze.is_goal(end.cell) {
                 false => "which is no goal",
@@ -33,9 +35,8 @@ pub(crate) fn check_route(
             Finding::Incomplete { cost, end: end.cell, why }
         }
         Replay::Legal { cost, .. } => {
-            let best_cost = solve_in(maze, Detail::Cost, &mut Scratch::new(), meter)?
-                .cost()
-                .filter(|&best| best <= cost);
+            let best = solve_in(maze, Detail::Cost, &mut Scratch::new(), meter)?;
+            let best_cost = best.cost().filter(|&best| best <= cost);
             Finding::Complete { cost, best_cost: best_cost.ok_or(SolveError::FailedReplay)? }
         }
     }))
@@ -43,19 +44,14 @@ pub(crate) fn check_route(
 
 /// The names that a violation leaves out.
 fn detail(maze: &Maze, violation: Violation, keys: Keys) -> String {
-    let quoted = |name: &str| format!("{:?}", name.chars().take(64).collect::<String>());
+    use Violation::*;
     match (violation, maze.walker_rules()) {
-        (Violation::Locked(door) | Violation::FarEndLocked(_, door), _) => {
+        (Locked(door) | FarEndLocked(_, door), _) => {
             let missing: Vec<_> =
                 maze.map().key_names(maze.map().fixture(door).needs & !keys).map(quoted).collect();
             format!(", without the key {}", missing.join(" and the key "))
         }
-        (
-            Violation::ActionNeeds(number)
-            | Violation::OutOfRange(number)
-            | Violation::CellNeeds(_, number),
-            Some(walker),
-        ) => {
+        (ActionNeeds(number) | OutOfRange(number) | CellNeeds(_, number), Some(walker)) => {
             format!(", {}", quoted(walker.variable_name(number)))
         }
         _ => String::new(),
@@ -82,23 +78,10 @@ pub struct RouteCheck(Finding);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Finding {
-    Complete {
-        cost: u64,
-        best_cost: u64,
-    },
-    Incomplete {
-        cost: u64,
-        end: Cell,
-        why: &'static str,
-    },
-    Illegal {
-        index: usize,
-        step: Move,
-        violation: Violation,
-        detail: String,
-    },
-    /// With whether the walker is larger than a cell.
-    StartBlocked(Cell, bool),
+    Complete { cost: u64, best_cost: u64 },
+    Incomplete { cost: u64, end: Cell, why: &'static str },
+    Illegal { index: usize, step: Move, violation: Violation, detail: String },
+    StartBlocked(Cell, &'static str),
 }
 
 impl RouteCheck {
@@ -153,14 +136,7 @@ impl fmt::Display for RouteCheck {
             Finding::Illegal { index, step, violation, ref detail } => {
                 write!(f, "move {}, {step}, {violation}{detail}", index + 1)
             }
-            Finding::StartBlocked(start, is_large) => {
-                let what = if is_large {
-                    "has no room for the walker's body"
-                } else {
-                    "is blocked by a wall"
-                };
-                write!(f, "the start, at {start}, {what}")
-            }
+            Finding::StartBlocked(start, why) => write!(f, "the start, at {start}, {why}"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The cheapest route. Every route is replayed before it is given out.
 
 use super::outcome::{NoRouteReason, Outcome, Route};
-use crate::solver::engines::{self, Found, Replay, replay};
+use crate::solver::engines::{self, Found, body, confirm};
 use crate::solver::model::Maze;
 use crate::solver::search::{Ends, Meter, Result, Scratch, SolveError};
 
@@ -34,36 +34,42 @@ pub(crate) fn solve_in(
     if maze.is_start_blocked() {
         return Ok(Outcome::NoRoute(NoRouteReason::StartBlocked));
     }
-    if maze.goals().iter().all(|&goal| maze.cost(goal).is_none()) {
+    if maze.free_goals().next().is_none() {
         return Ok(Outcome::NoRoute(NoRouteReason::GoalBlocked));
     }
     let ends = Ends::of(maze, meter)?;
     let found = if ends.contain(maze.first_state()) && maze.walk_from_free_start().may_end() {
         Some(Found::new(0, Vec::new()))
-    } else if maze.goal_keys().is_none() {
-        None
-    } else if detail == Detail::FewestTurns {
-        engines::straightest(maze, scratch, meter)?
     } else {
-        engines::search(maze, detail == Detail::Route, scratch, meter)?
+        meter.scoped(|meter| search(maze, detail, scratch, meter))?
     };
-    let Found { cost, moves, mut actions } = match (found, detail) {
-        (None, _) => return Ok(Outcome::NoRoute(NoRouteReason::Unreachable)),
-        (Some(found), Detail::Cost) => {
-            return Ok(Outcome::Solved { cost: found.cost, route: None });
-        }
-        (Some(found), _) => found,
-    };
-    if maze.action_names().len() == 0 {
-        actions = Vec::new();
+    let Some(mut found) = found else { return Ok(Outcome::NoRoute(NoRouteReason::Unreachable)) };
+    if detail == Detail::Cost {
+        return Ok(Outcome::Solved { cost: found.cost, route: None });
     }
-    match replay(maze, &ends, (&moves, &actions), meter)? {
-        Replay::Legal { cost: paid, has_ended: true, landings, .. } if paid == cost => {
-            Ok(Outcome::Solved {
-                cost,
-                route: Some(Route { start: maze.start(), moves, actions, landings }),
-            })
-        }
-        _ => Err(SolveError::FailedReplay),
+    let landings = match found.landings.take() {
+        Some(landings) => landings,
+        None => confirm(&ends, &found, meter)?.ok_or(SolveError::FailedReplay)?,
+    };
+    let Found { cost, moves, actions, .. } = found;
+    let actions = if maze.action_names().len() == 0 { Vec::new() } else { actions };
+    Ok(Outcome::Solved {
+        cost,
+        route: Some(Route { start: maze.start(), moves, actions, landings }),
+    })
+}
+
+#[inline(always)]
+fn search(
+    maze: &Maze,
+    detail: Detail,
+    scratch: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Option<Found>> {
+    let smaller = body::suits(maze).then(|| body::without_body(maze, meter)).transpose()?;
+    match smaller.as_ref().unwrap_or(maze) {
+        maze if maze.goal_keys().is_none() || maze.free_goals().next().is_none() => Ok(None),
+        maze if detail == Detail::FewestTurns => engines::straightest(maze, scratch, meter),
+        maze => engines::search(maze, detail == Detail::Route, scratch, meter),
     }
 }

@@ -28,6 +28,7 @@ pub(crate) enum Next {
     Stop,
 }
 
+#[derive(Default)]
 pub(crate) struct BestFirst<L, Q> {
     pub labels: L,
     pub queue: Q,

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::queue::Queue;
+use crate::solver::model::set_bits;
 
-const RING: usize = 1024;
 const END: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -18,9 +18,10 @@ struct Link {
     next: u32,
 }
 
-pub(crate) struct BucketQueue {
-    /// The key of the items in `level`.
-    key: u64,
+/// Its ring has 64 buckets for each of `WORDS`. With one, it is small enough for each agent of a fleet.
+pub(crate) struct BucketQueue<const WORDS: usize = 16> {
+    /// The key of the items in `level`, and of the one that left last.
+    pub key: u64,
     level: Vec<u32>,
     /// Equal keys leave first in, first out, and `taken` of `level` have left. Otherwise the
     /// newest leaves first.
@@ -28,15 +29,15 @@ pub(crate) struct BucketQueue {
     taken: usize,
     /// A bucket spans 2 to this power keys.
     shift: u32,
-    heads: [u32; RING],
-    occupied: [u64; RING / 64],
+    heads: [[u32; 64]; WORDS],
+    occupied: [u64; WORDS],
     links: Vec<Link>,
     /// The links that can be used again.
     free: u32,
     heap: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
-impl Default for BucketQueue {
+impl<const WORDS: usize> Default for BucketQueue<WORDS> {
     fn default() -> Self {
         Self {
             key: 0,
@@ -44,8 +45,8 @@ impl Default for BucketQueue {
             is_fifo: false,
             taken: 0,
             shift: 0,
-            heads: [END; RING],
-            occupied: [0; RING / 64],
+            heads: [[END; 64]; WORDS],
+            occupied: [0; WORDS],
             links: Vec::new(),
             free: END,
             heap: BinaryHeap::new(),
@@ -53,20 +54,19 @@ impl Default for BucketQueue {
     }
 }
 
-impl BucketQueue {
+impl<const WORDS: usize> BucketQueue<WORDS> {
+    const RING: usize = 64 * WORDS;
+
     /// Empties the queue, for keys from `key` on that are mostly at most `rise` above the current.
     pub fn reset(&mut self, key: u64, rise: u64, is_fifo: bool) {
-        for (word, bits) in self.occupied.iter_mut().enumerate() {
-            while *bits != 0 {
-                self.heads[word * 64 + bits.trailing_zeros() as usize] = END;
-                *bits &= *bits - 1;
-            }
+        for (heads, bits) in self.heads.iter_mut().zip(&mut self.occupied) {
+            set_bits(std::mem::take(bits)).for_each(|bit| heads[bit as usize] = END);
         }
         self.level.clear();
         self.links.clear();
         self.heap.clear();
         (self.key, self.is_fifo, self.taken, self.free) = (key, is_fifo, 0, END);
-        self.shift = (rise / (RING as u64 - 1) + 1).next_power_of_two().ilog2();
+        self.shift = (rise / (Self::RING as u64 - 1) + 1).next_power_of_two().ilog2();
     }
 
     pub fn bytes(&self) -> usize {
@@ -76,7 +76,7 @@ impl BucketQueue {
     }
 }
 
-impl Queue for BucketQueue {
+impl<const WORDS: usize> Queue for BucketQueue<WORDS> {
     /// `key` must be no less than that of the item that left last.
     #[inline(always)]
     fn push(&mut self, key: u64, _: u64, item: u32) {
@@ -85,17 +85,18 @@ impl Queue for BucketQueue {
             return self.level.push(item);
         }
         let bucket = key >> self.shift;
-        if bucket - (self.key >> self.shift) >= RING as u64 {
+        if bucket - (self.key >> self.shift) >= Self::RING as u64 {
             return self.push_on_heap(key, item);
         }
-        let bucket = bucket as usize % RING;
-        let link = Link { key, item, next: self.heads[bucket] };
+        let bucket = bucket as usize % Self::RING;
+        let head = &mut self.heads.as_flattened_mut()[bucket];
+        let link = Link { key, item, next: *head };
         self.occupied[bucket / 64] |= 1 << (bucket % 64);
         if let Some(spare) = self.links.get_mut(self.free as usize) {
-            self.heads[bucket] = std::mem::replace(&mut self.free, spare.next);
+            *head = std::mem::replace(&mut self.free, spare.next);
             *spare = link;
         } else {
-            self.heads[bucket] = self.links.len() as u32;
+            *head = self.links.len() as u32;
             self.links.push(link);
         }
     }
@@ -117,7 +118,7 @@ impl Queue for BucketQueue {
     }
 }
 
-impl BucketQueue {
+impl<const WORDS: usize> BucketQueue<WORDS> {
     #[inline(never)]
     fn push_on_heap(&mut self, key: u64, item: u32) {
         self.heap.push(Reverse((key, item)));
@@ -130,8 +131,8 @@ impl BucketQueue {
         if rest != 0 {
             return Some(rest.trailing_zeros() as usize);
         }
-        (1..=RING / 64).find_map(|words| {
-            let bits = self.occupied[(from / 64 + words) % (RING / 64)];
+        (1..=WORDS).find_map(|words| {
+            let bits = self.occupied[(from / 64 + words) % WORDS];
             (bits != 0).then(|| words * 64 + bits.trailing_zeros() as usize - from % 64)
         })
     }
@@ -142,9 +143,9 @@ impl BucketQueue {
         self.level.clear();
         self.taken = 0;
         let (current, on_heap) = (self.key >> self.shift, self.heap.peek().map(|top| top.0.0));
-        let bucket = self.gap(current as usize % RING).map(|gap| current + gap as u64);
+        let bucket = self.gap(current as usize % Self::RING).map(|gap| current + gap as u64);
         match bucket.filter(|&bucket| on_heap.is_none_or(|key| bucket <= key >> self.shift)) {
-            Some(bucket) => self.empty_bucket(bucket as usize % RING, on_heap.unwrap_or(u64::MAX)),
+            Some(bucket) => self.empty_bucket(bucket, on_heap.unwrap_or(u64::MAX)),
             None => self.key = on_heap?,
         }
         while let Some(&Reverse((key, item))) = self.heap.peek()
@@ -157,8 +158,9 @@ impl BucketQueue {
     }
 
     #[inline(always)]
-    fn empty_bucket(&mut self, bucket: usize, mut least: u64) {
-        let first = std::mem::replace(&mut self.heads[bucket], END);
+    fn empty_bucket(&mut self, bucket: u64, mut least: u64) {
+        let bucket = bucket as usize % Self::RING;
+        let first = std::mem::replace(&mut self.heads.as_flattened_mut()[bucket], END);
         self.occupied[bucket / 64] &= !(1 << (bucket % 64));
         let mut place = first;
         loop {

@@ -69,15 +69,8 @@ pub(crate) fn crop<T: Copy>(
     let mut part = Vec::new();
     meter.make_room(&mut part, area.cell_count())?;
     meter.spend(area.cell_count() / 16)?;
-    for row in area.top..area.top + area.rows {
-        let first = whole.index(Cell::new(row, area.left));
-        part.extend_from_slice(&values[first..][..area.columns as usize]);
-    }
+    area.rows_within(whole).for_each(|row| part.extend_from_slice(&values[row]));
     Ok(part)
-}
-
-fn towards(is_that_way: impl Fn((i32, i32)) -> bool) -> u8 {
-    MoveSet::from_iter(DIRECTIONS.into_iter().filter(|step| is_that_way(step.delta()))).directions()
 }
 
 impl<'a> CellGraph<'a> {
@@ -111,7 +104,7 @@ impl<'a> CellGraph<'a> {
             costs: costs.into(),
             paid_cells: [if pays_both { u32::MAX } else { 0 }, u32::MAX],
             weights: std::array::from_fn(|direction| weights.of(Successor::step(direction as u8))),
-            offsets: Self::offsets(map.grid()),
+            offsets: map.grid().offsets(),
             cycle: cycle.unwrap_or_default(),
             phase_bits: cycle.map_or(0, |cycle| cycle.len().next_power_of_two().ilog2()),
             has_portals: map.has_portals(),
@@ -141,27 +134,14 @@ impl<'a> CellGraph<'a> {
         Self { cycle: &[], phase_bits: 0, ..self }
     }
 
-    #[inline]
-    fn offsets(area: Area) -> [u32; 9] {
-        let offsets = area.offsets();
-        std::array::from_fn(|direction| offsets.get(direction).copied().unwrap_or(0))
-    }
-
     fn crop(&mut self, area: Area, meter: &mut Meter) -> Result<()> {
         if !self.costs.is_empty() {
             self.costs = crop(&self.costs, self.area, area, meter)?.into();
         }
-        let (mut open, columns) =
-            (crop(&self.open, self.area, area, meter)?, area.columns as usize);
-        let last_row = open.len() - columns;
-        open[..columns].iter_mut().for_each(|open| *open &= towards(|step| step.0 >= 0));
-        open[last_row..].iter_mut().for_each(|open| *open &= towards(|step| step.0 <= 0));
-        for row in open.chunks_exact_mut(columns) {
-            row[0] &= towards(|step| step.1 >= 0);
-            row[columns - 1] &= towards(|step| step.1 <= 0);
-        }
-        (self.open, self.area, self.offsets, self.has_portals) =
-            (open.into(), area, Self::offsets(area), false);
+        meter.spend(area.cell_count() / 16)?;
+        meter.reserve(2 * area.cell_count())?;
+        self.open = Vec::from(self.map.open_moves_within(area)).into();
+        (self.area, self.offsets, self.has_portals) = (area, area.offsets(), false);
         Ok(())
     }
 
@@ -173,15 +153,7 @@ impl<'a> CellGraph<'a> {
             for wall in group.cells().filter(|&wall| area.contains(wall)) {
                 open[area.index(wall)] = 0;
                 let portals = self.map.fixtures().into_iter().flat_map(|all| all.portals_to(wall));
-                for (shut, step) in
-                    portals.chain([wall]).flat_map(|shut| DIRECTIONS.map(|step| (shut, step)))
-                {
-                    if let Some(from) =
-                        Some(shut.after(step.opposite())).filter(|&from| area.contains(from))
-                    {
-                        open[area.index(from)] &= !step.direction_bit();
-                    }
-                }
+                portals.chain([wall]).for_each(|cell| area.shut(open, cell));
             }
         }
         Ok(())
@@ -283,11 +255,8 @@ impl<'a> CellGraph<'a> {
                 |next| {
                     let far_end = far_end(next.node).filter(|_| !self.is_backward);
                     let portal = far_end.map(|_| next.node);
-                    visit(Successor {
-                        node: node_at(far_end.unwrap_or(next.node)),
-                        portal,
-                        ..next
-                    });
+                    let node = node_at(far_end.unwrap_or(next.node));
+                    visit(Successor { node, portal, ..next });
                 },
             );
         }
@@ -300,12 +269,8 @@ impl<'a> CellGraph<'a> {
             let direction = directions.trailing_zeros() as u8 % 8;
             directions &= directions - 1;
             let node = place.wrapping_add(self.offsets[usize::from(direction)]);
-            visit(Successor {
-                node,
-                portal: None,
-                direction,
-                price: self.price(place, node, direction),
-            });
+            let price = self.price(place, node, direction);
+            visit(Successor { node, portal: None, direction, price });
         }
     }
 

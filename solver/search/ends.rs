@@ -12,14 +12,9 @@ pub(crate) struct Ends<'a> {
 impl<'a> Ends<'a> {
     #[inline(always)]
     pub fn of(maze: &'a Maze, meter: &mut Meter) -> Result<Self> {
-        Ok(Self {
-            maze,
-            held_from: if maze.hold_goal() {
-                Self::ticks_to_hold(maze, meter)?
-            } else {
-                Vec::new()
-            },
-        })
+        let held_from =
+            if maze.hold_goal() { Self::ticks_to_hold(maze, meter)? } else { Vec::new() };
+        Ok(Self { maze, held_from })
     }
 
     fn ticks_to_hold(maze: &Maze, meter: &mut Meter) -> Result<Vec<u64>> {
@@ -40,10 +35,8 @@ impl<'a> Ends<'a> {
     }
 
     fn can_hold(&self, state: State) -> bool {
-        self.maze
-            .goals()
-            .binary_search(&state.cell)
-            .is_ok_and(|goal| self.held_from[goal] <= state.tick)
+        let goal = self.maze.goals().binary_search(&state.cell);
+        goal.is_ok_and(|goal| self.held_from[goal] <= state.tick)
     }
 
     /// Whether holding asks no more than a touch does.
@@ -69,7 +62,7 @@ pub(crate) fn first_tick_to_end_on(maze: &Maze, cell: Cell, meter: &mut Meter) -
     if !maze.hold_goal() {
         return Ok(0);
     }
-    let mut body = maze.body().around(cell, maze.map().grid()).0.cells();
+    let mut body = maze.body().around(cell, maze.map().grid()).cells();
     body.try_fold(0, |latest, cell| {
         Ok(maze.walls().leave_for_good(cell, &mut |work| meter.spend(work))?.0.max(latest))
     })

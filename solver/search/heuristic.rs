@@ -4,6 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::best_first::{BestFirst, Next};
+use super::labels::{Costs, UNREACHED};
+use super::meter::{Meter, Result};
+use super::queue::Heap;
 use crate::solver::model::{Area, Cell, Features, Map, Maze, MoveSet, State};
 
 pub(crate) trait Heuristic {
@@ -78,7 +82,7 @@ pub(crate) struct StraightLine {
 }
 
 impl StraightLine {
-    pub fn new(maze: &Maze) -> Self {
+    pub fn new(maze: &Maze, meter: &mut Meter) -> Result<Self> {
         let is_handled = maze.features().are_within(Features::BOUNDED_BY_MAP);
         let octile = if is_handled { Octile::of(maze.map()) } else { Octile::default() };
         let targets =
@@ -86,30 +90,35 @@ impl StraightLine {
         let mut line = Self { octile, targets, blocks: HashMap::default(), shortlists: Vec::new() };
         if let Some(fixtures) = maze.map().fixtures() {
             if fixtures.portals.len() <= MOST_PORTALS {
-                line.add_portals(&fixtures.portals);
+                line.add_portals(&fixtures.portals, meter)?;
             } else {
                 line.targets.extend(fixtures.portal_area.map(|area| Target { area, beyond: 0 }));
             }
         }
-        line
+        Ok(line)
     }
 
-    /// Every portal has a straight line to every other, so the nearest is found by a scan, with no queue.
-    fn add_portals(&mut self, portals: &[(Cell, Cell)]) {
-        let to_goals =
-            |&(far_end, portal)| (nearest(self.octile, &self.targets, far_end), far_end, portal);
-        let mut open: Vec<(u64, Cell, Cell)> = portals.iter().map(to_goals).collect();
-        while let Some(next) = (0..open.len()).min_by_key(|&index| open[index].0) {
-            let (beyond, _, portal) = open.swap_remove(next);
+    /// Searches back from the goals, with a straight line from each portal's far end to every target.
+    fn add_portals(&mut self, portals: &[(Cell, Cell)], meter: &mut Meter) -> Result<()> {
+        let (octile, mut costs) = (self.octile, vec![UNREACHED; portals.len()]);
+        let offer_lines = |search: &mut BestFirst<Costs, Heap>, targets: &[Target]| {
+            for (node, &(far_end, _)) in (0..).zip(portals) {
+                search.offer(node, nearest(octile, targets, far_end), 0, || 0);
+            }
+        };
+        let mut search = BestFirst::new(Costs::new(&mut costs, 0), Heap::default());
+        offer_lines(&mut search, &self.targets);
+        let stop = search.run(1, meter, |search, here, _| {
+            let (_, portal) = portals[here.node as usize];
             // One that is no better than walking past it changes no bound.
-            if beyond < nearest(self.octile, &self.targets, portal) {
-                let target = Target { area: Area::of_cell(portal), beyond };
-                for (left, far_end, _) in &mut open {
-                    *left = nearest(self.octile, &[target], *far_end).min(*left);
-                }
+            if here.cost < nearest(octile, &self.targets, portal) {
+                let target = Target { area: Area::of_cell(portal), beyond: here.cost };
+                offer_lines(search, &[target]);
                 self.targets.push(target);
             }
-        }
+            Ok(Next::Continue)
+        });
+        stop.map(drop)
     }
 
     /// The bound for a walker on `cell`.
@@ -126,11 +135,9 @@ impl StraightLine {
             let middle = Cell::new(corner.row + BLOCK_SIDE / 2, corner.column + BLOCK_SIDE / 2);
             let limit = nearest(self.octile, &self.targets, middle) + 2 * reach;
             let first = self.shortlists.len();
-            self.shortlists.extend(
-                self.targets
-                    .iter()
-                    .filter(|&&target| nearest(self.octile, &[target], middle) <= limit),
-            );
+            let may_be_nearest =
+                |&&target: &&Target| nearest(self.octile, &[target], middle) <= limit;
+            self.shortlists.extend(self.targets.iter().filter(may_be_nearest));
             first..self.shortlists.len()
         });
         nearest(self.octile, &self.shortlists[shortlist.clone()], cell)

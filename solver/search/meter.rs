@@ -1,5 +1,9 @@
 //! Counts the work and the memory of a search, so that whoever runs it can stop it.
 
+use std::hash::Hash;
+
+use crate::solver::model::Numbered;
+
 /// Why a search ended without an answer. None of these says that there is no route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -50,14 +54,8 @@ impl<'a> Meter<'a> {
 
     /// A meter on which `held` bytes have already been granted.
     pub fn holding(held: usize, overseer: &'a mut dyn Overseer) -> Self {
-        Self {
-            overseer,
-            work: 0,
-            reported: 0,
-            budget_end: u64::MAX,
-            next_stop: CHECK_INTERVAL,
-            held,
-        }
+        let (budget_end, next_stop) = (u64::MAX, CHECK_INTERVAL);
+        Self { overseer, work: 0, reported: 0, budget_end, next_stop, held }
     }
 
     #[inline]
@@ -146,6 +144,12 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
+    /// Adds `item` to `list`, paid for first.
+    #[inline(always)]
+    pub fn push<T>(&mut self, list: &mut Vec<T>, item: T) -> Result<()> {
+        self.make_room(list, 1).map(|()| list.push(item))
+    }
+
     /// Lengthens `list` to `length` with copies of `value`, paid for first.
     #[inline]
     pub fn grow_to<T: Clone>(&mut self, list: &mut Vec<T>, length: usize, value: T) -> Result<()> {
@@ -154,13 +158,29 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
-    /// Runs `task`, whose memory counts as freed if it fails.
-    pub fn keeping_on_success<T>(
+    /// The number of `value` among `all`, which is paid for if it is new.
+    #[inline]
+    pub fn number<T: Clone + Eq + Hash>(&mut self, all: &mut Numbered<T>, value: T) -> Result<u32> {
+        let next = u32::try_from(all.values.len()).or(Err(SolveError::SearchTooLarge))?;
+        let number = all.number(value);
+        if number == next {
+            // The table keeps spare buckets, and its old ones too while it grows.
+            self.reserve(4 * size_of::<(T, u32)>() + 2 * size_of::<T>())?;
+        }
+        Ok(number)
+    }
+
+    /// Runs `task`, whose memory stays counted, unless it needs too much and gives `None`.
+    #[inline]
+    pub fn if_it_fits<T>(
         &mut self,
         task: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<Option<T>> {
         let held = self.held;
-        task(self).inspect_err(|_| self.held = held)
+        match task(self).inspect_err(|_| self.held = held) {
+            Err(SolveError::SearchTooLarge) => Ok(None),
+            result => result.map(Some),
+        }
     }
 
     /// Runs `task`, whose memory counts as freed once it returns.

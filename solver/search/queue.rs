@@ -32,11 +32,6 @@ impl<Q: Queue> Queue for &mut Q {
 pub(crate) struct Heap(BinaryHeap<Reverse<u128>>);
 
 impl Heap {
-    #[inline(always)]
-    pub fn least_key(&self) -> Option<u64> {
-        self.0.peek().map(|entry| (entry.0 >> 64) as u64)
-    }
-
     #[inline]
     pub fn emptied(&mut self) -> &mut Self {
         self.0.clear();

@@ -66,8 +66,7 @@ impl StateNumbers {
         }
         meter.spend(16)?;
         meter.reserve(INDEX_BYTES_PER_PAGE)?;
-        meter.make_room(&mut self.pages, 1)?;
-        self.pages.push(Page { first, onward: [NO_PAGE; 9] });
+        meter.push(&mut self.pages, Page { first, onward: [NO_PAGE; 9] })?;
         self.index.insert(first, page);
         Ok(page * Self::PAGE_STATES + place)
     }

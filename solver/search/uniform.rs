@@ -1,6 +1,6 @@
 //! Which maps are so uniform that a cheapest route needs to bend only at the corners of walls.
 
-use crate::solver::model::{CornerRule, Map, Move, MoveSet};
+use crate::solver::model::{CornerRule, Map, MoveSet};
 
 /// The prices of such a map's moves.
 #[derive(Clone, Copy)]
@@ -18,11 +18,11 @@ impl UniformPrices {
         let (cost, weights) = (u64::from(map.terrain().equal_cost()?), map.paid_weights());
         let [straight, diagonal] =
             [weights.straight, weights.diagonal].map(|weight| cost * u64::from(weight));
-        let moves = map.all_moves().without(MoveSet::of(&[Move::Stay]));
+        let moves = map.travel_moves();
         if map.move_cycle().len() > 1 || map.fixtures().is_some() || straight == 0 {
             return None;
         }
-        let has_eight_moves = moves == MoveSet::STRAIGHT.union(MoveSet::DIAGONAL);
+        let has_eight_moves = moves == MoveSet::EIGHT;
         if has_eight_moves && (straight..2 * straight).contains(&diagonal) {
             return Some(Self { has_diagonals: true, prices: [diagonal, straight] });
         }

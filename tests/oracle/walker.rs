@@ -215,7 +215,7 @@ impl WalkerSpec {
             && self.goal.needs.is_empty()
     }
 
-    pub fn action_count(&self) -> usize {
+    fn action_count(&self) -> usize {
         self.actions.len().max(1)
     }
 

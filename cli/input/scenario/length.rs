@@ -16,7 +16,7 @@ pub struct Length {
 }
 
 impl Length {
-    pub fn of(trip: &mazeway::moving_ai::Trip) -> Self {
+    pub fn of(trip: &mazeway::moving_ai::ScenarioRow) -> Self {
         Self { value: trip.length, decimals: trip.decimals }
     }
 

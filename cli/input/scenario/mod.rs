@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mazeway::client::KeptMap;
-use mazeway::moving_ai::{Trip, trips};
+use mazeway::moving_ai::{ScenarioRow, trips};
 use mazeway::proto::solve_request::Input;
 use mazeway::proto::{self, Reason, SolveRequest};
 use prost::Message;
@@ -91,7 +91,7 @@ impl<'a> Maps<'a> {
         self.read.entry(key).or_insert(map).clone()
     }
 
-    fn of(&mut self, row: &Trip<'a>) -> Result<Arc<SharedMap>, proto::Error> {
+    fn of(&mut self, row: &ScenarioRow<'a>) -> Result<Arc<SharedMap>, proto::Error> {
         let map = self.get(row.map, false)?;
         if (map.width, map.height) != (row.width as usize, row.height as usize) {
             let problem = format!(
@@ -173,7 +173,7 @@ pub fn read(loader: &Loader, origin: &Origin, text: &str, take: Take) -> Control
 fn trip(
     loader: &Loader,
     origin: Origin,
-    row: &Trip,
+    row: &ScenarioRow,
     map: Arc<SharedMap>,
     rounding: Rounding,
 ) -> Entry {

@@ -29,10 +29,9 @@ impl Leaper {
         words: &[u64],
         meter: &mut Meter,
     ) -> Result<u64> {
-        if tick < self.next_look { Ok(0) } else { self.look(maze, tick, words, meter) }
-    }
-
-    fn look(&mut self, maze: &Maze, tick: u64, words: &[u64], meter: &mut Meter) -> Result<u64> {
+        if tick < self.next_look {
+            return Ok(0);
+        }
         meter.spend(maze.wall_groups().len() + words.len() / 8)?;
         let known = self.lull.filter(|lull| tick < lull.end);
         let lull = *self.lull.insert(known.unwrap_or_else(|| Lull::at(maze, tick)));

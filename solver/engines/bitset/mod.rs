@@ -45,50 +45,32 @@ pub(super) fn proves_no_route(maze: &Maze, meter: &mut Meter) -> Result<bool> {
     let harmless = [HANDLES, Features::VARIED_COSTS, Features::PRICES, Features::HOLD_GOAL];
     Ok(maze.features().are_within(Features::of(&harmless))
         && !maze.is_goal(maze.start())
-        && search(maze, false, Level::new, meter)? == Decision::Answered(None))
+        && search(maze, false, meter)? == Decision::Answered(None))
 }
 
-/// `level` is asked for only where there are vectors to use.
 #[inline]
-pub(super) fn search(
-    maze: &Maze,
-    with_route: bool,
-    level: impl FnOnce() -> Level,
-    meter: &mut Meter,
-) -> Result<Decision> {
-    if word::fits(maze) {
-        return match word::is_steady(maze) {
-            true if !with_route => search_word::<true>(maze, false, meter),
-            true => search_word::<true>(maze, true, meter),
-            false => search_word::<false>(maze, with_route, meter),
-        };
+pub(super) fn search(maze: &Maze, with_route: bool, meter: &mut Meter) -> Result<Decision> {
+    if !word::fits(maze) {
+        return search_large(maze, with_route, Level::new(), meter);
     }
-    search_large(maze, with_route, level(), meter)
-}
-
-#[inline(always)]
-fn search_word<const STEADY: bool>(
-    maze: &Maze,
-    with_route: bool,
-    meter: &mut Meter,
-) -> Result<Decision> {
-    run(Word::<STEADY>::new(maze), maze, with_route, meter)
+    match word::is_steady(maze) {
+        true if !with_route => run(Word::<true>::new(maze), maze, false, meter),
+        true => run(Word::<true>::new(maze), maze, true, meter),
+        false => run(Word::<false>::new(maze), maze, with_route, meter),
+    }
 }
 
 #[inline(never)]
-fn search_large(
+pub(super) fn search_large(
     maze: &Maze,
     with_route: bool,
     level: Level,
     meter: &mut Meter,
 ) -> Result<Decision> {
-    if maze.walls().have_one_off_group {
-        // A horizon narrows with every tick, so frontiers under it cannot be taken to repeat.
-        return search_strips(maze, with_route, Plan::new(maze, None), level, meter);
-    }
     let mut attempt =
         |horizon| search_strips(maze, with_route, Plan::new(maze, horizon), level, meter);
-    for horizon in Horizon::worth_trying(maze) {
+    // A horizon narrows with every tick, so frontiers under it cannot be taken to repeat, as a leap needs.
+    for horizon in Horizon::worth_trying(maze).filter(|_| !maze.walls().have_one_off_group) {
         if let found @ Decision::Answered(Some(_)) = attempt(Some(horizon))? {
             return Ok(found);
         }

@@ -87,13 +87,10 @@ impl Plane {
     pub fn fit(&mut self, strip: usize, rows: Range<usize>, columns: u64) {
         let words = &self.words[self.grid.index(strip, rows.start)..][..rows.len()];
         let first = words.iter().position(|&word| word != 0);
-        self.extents[strip] =
-            match first.zip(first.and_then(|_| words.iter().rposition(|&word| word != 0))) {
-                Some((first, last)) => {
-                    Extent { rows: rows.start + first..rows.start + last + 1, columns }
-                }
-                None => Extent::default(),
-            };
+        self.extents[strip] = first.map_or(Extent::default(), |first| {
+            let last = words.iter().rposition(|&word| word != 0).unwrap_or(first);
+            Extent { rows: rows.start + first..rows.start + last + 1, columns }
+        });
     }
 
     /// Gives `strip`, which is empty, the `words` from row `top` down.

@@ -18,15 +18,9 @@ pub(crate) fn field(
 ) -> Result<Field> {
     let maze = &query.maze;
     // Going backward, it does no harm that a portal's far end becomes a wall.
-    if body::is_alone(maze)
-        && (query.direction == FieldDirection::ToGoals || maze.features().are_within(body::HANDLES))
-    {
-        return field(
-            &FieldQuery { maze: body::without_body(maze, meter)?, ..*query },
-            with_moves,
-            scratch,
-            meter,
-        );
+    if body::suits(maze) || (body::is_alone(maze) && query.direction == FieldDirection::ToGoals) {
+        let query = FieldQuery { maze: body::without_body(maze, meter)?, ..*query };
+        return field(&query, with_moves, scratch, meter);
     }
     // A query to the goals has refused every other rule.
     let is_still =

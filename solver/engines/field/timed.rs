@@ -11,10 +11,11 @@
 use super::answer::Field;
 use super::still;
 use crate::solver::engines::choice;
-use crate::solver::engines::general::{GeneralSearch, Progress};
+use crate::solver::engines::decision::Decision;
+use crate::solver::engines::general::GeneralSearch;
 use crate::solver::engines::timed::safe_intervals;
 use crate::solver::engines::walker::dense::DenseSearch;
-use crate::solver::model::{Area, Cell, Features, FieldQuery, Map, Maze, NEVER, State, Timeline};
+use crate::solver::model::{Area, Cell, Features, FieldQuery, Maze, NEVER, State, Timeline};
 use crate::solver::search::{
     Heuristic, Meter, Next, Result, Scratch, SolveError, UNREACHED, first_tick_to_end_on,
 };
@@ -60,17 +61,12 @@ struct Entries {
 impl Entries {
     #[inline(always)]
     fn visit(&mut self, state: State, cost: u64, may_end: bool) -> Option<Next> {
-        if may_end
-            && cost <= self.max_cost
-            && self.open_from[self.area.index(state.cell)] <= state.tick
-        {
+        if cost > self.max_cost {
+            return None;
+        } else if may_end && self.open_from[self.area.index(state.cell)] <= state.tick {
             self.enter(state.cell, Some(cost));
         }
-        (cost <= self.max_cost).then_some(if self.lacking > 0 {
-            Next::Continue
-        } else {
-            Next::Stop
-        })
+        Some(if self.lacking > 0 { Next::Continue } else { Next::Stop })
     }
 
     fn enter(&mut self, cell: Cell, cost: Option<u64>) {
@@ -108,50 +104,32 @@ impl Entries {
     }
 }
 
-fn zero_on_free_cells(map: &Map, meter: &mut Meter) -> Result<Vec<u64>> {
-    let mut floor = meter.filled(0, map.cell_count())?;
-    floor
-        .iter_mut()
-        .zip(map.costs().unwrap_or_default())
-        .filter(|cell| *cell.1 < 0)
-        .for_each(|cell| *cell.0 = UNREACHED);
-    Ok(floor)
+/// A bound under each entry, for every cell that may have one.
+fn floor(query: &FieldQuery, scratch: &mut Scratch, meter: &mut Meter) -> Result<Field> {
+    if query.maze.features().are_within(Features::BOUNDED_BY_MAP) {
+        return still::floor(query, scratch, meter);
+    }
+    let (map, mut costs) = (query.map(), meter.filled(0, query.map().cell_count())?);
+    let walls = costs.iter_mut().zip(map.costs().unwrap_or_default()).filter(|cell| *cell.1 < 0);
+    walls.for_each(|cell| *cell.0 = UNREACHED);
+    Ok(Field { area: Some(map.grid()), costs, moves: Vec::new() })
 }
 
 pub fn field(query: &FieldQuery, scratch: &mut Scratch, meter: &mut Meter) -> Result<Field> {
-    let maze = &query.maze;
-    let floor = match maze.features().are_within(Features::BOUNDED_BY_MAP) {
-        true => still::floor(query, scratch, meter)?,
-        false => Field {
-            area: Some(maze.map().grid()),
-            costs: zero_on_free_cells(maze.map(), meter)?,
-            moves: Vec::new(),
-        },
-    };
+    let (maze, floor) = (&query.maze, floor(query, scratch, meter)?);
     let Some(area) = floor.area else { return Ok(floor) };
     let (costs, open_from) =
         (meter.filled(UNREACHED, area.cell_count())?, meter.filled(NEVER, area.cell_count())?);
     let mut entries = Entries { area, max_cost: query.max_cost, costs, open_from, lacking: 0 };
-    for (place, cell) in
-        area.cells().enumerate().filter(|&(place, _)| floor.costs[place] != UNREACHED)
-    {
+    for (place, cell) in area.cells().enumerate().filter(|each| floor.costs[each.0] != UNREACHED) {
         entries.open_from[place] = first_tick_to_end_on(maze, cell, meter)?;
         entries.lacking += usize::from(entries.open_from[place] != NEVER);
     }
-
-    let excess = &mut Excess {
-        floor: &floor,
-        shift: (maze.map().dearest_common_price() / 4).max(1).ilog2(),
-    };
+    let shift = (maze.map().dearest_common_price() / 4).max(1).ilog2();
+    let excess = &mut Excess { floor: &floor, shift };
     if safe_intervals::suit(maze) {
-        safe_intervals::explore(
-            maze,
-            false,
-            excess,
-            0..=NEVER,
-            |state, cost| entries.visit(state, cost, true),
-            meter,
-        )?;
+        let visit = |state, cost| entries.visit(state, cost, true);
+        safe_intervals::explore(maze, false, excess, 0..=NEVER, visit, meter)?;
         return Ok(Field { costs: entries.costs, ..floor });
     }
     let states =
@@ -170,14 +148,12 @@ pub fn field(query: &FieldQuery, scratch: &mut Scratch, meter: &mut Meter) -> Re
     let searched = meter.scoped(|meter| {
         let mut search = GeneralSearch::for_field(maze, excess, meter)?;
         let mut work = if has_trips { (1 << 16) + 64 * entries.lacking as u64 } else { u64::MAX };
-        while entries.lacking > 0
-            && let Progress::Paused = search.run(
-                excess,
-                meter.work().saturating_add(work),
-                |state, cost, may_end| entries.visit(state, cost, may_end),
-                meter,
-            )?
-        {
+        while entries.lacking > 0 {
+            let visit = |state, cost, may_end| entries.visit(state, cost, may_end);
+            let until = meter.work().saturating_add(work);
+            if let Decision::Answered(_) = search.run(excess, until, visit, meter)? {
+                break;
+            }
             meter
                 .within(work / SEARCH_SHARE, |meter| entries.ask_by_trips(maze, scratch, meter))?;
             work = work.saturating_mul(GROWTH);

@@ -1,7 +1,7 @@
 //! The labels of one agent's search through space and time.
 
 use super::floor::{NONE, Path, Vertex};
-use crate::solver::search::{LabelStore, Meter, Result, SolveError};
+use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Queue, Result, SolveError};
 
 /// One way to be on a vertex.
 #[derive(Clone, Copy)]
@@ -23,23 +23,36 @@ pub(super) struct Arrivals {
     are_open: Vec<bool>,
 }
 
-impl Arrivals {
-    pub fn clear(&mut self) {
-        self.all.clear();
-        self.are_open.clear();
+impl BestFirst<Arrivals, Heap> {
+    /// Forgets the last search, and begins one on `start`, which is node 0.
+    pub(super) fn begin(&mut self, start: Vertex, meter: &mut Meter) -> Result<()> {
+        self.labels.all.clear();
+        self.labels.are_open.clear();
+        self.queue.emptied();
+        let first = Arrival { vertex: start, tick: 0, cost: 0, parent: NONE, extra: 0 };
+        self.replace(NONE, first, (0, 0), meter).map(drop)
     }
 
-    /// Opens a node for `arrival`.
+    /// Opens a node for `arrival`, in place of a `rival` or of [`NONE`].
     #[inline(always)]
-    pub fn add(&mut self, arrival: Arrival, meter: &mut Meter) -> Result<u32> {
-        let node = u32::try_from(self.all.len()).or(Err(SolveError::SearchTooLarge))?;
-        meter.make_room(&mut self.all, 1)?;
-        meter.make_room(&mut self.are_open, 1)?;
-        self.all.push(arrival);
-        self.are_open.push(true);
+    pub(super) fn replace(
+        &mut self,
+        rival: u32,
+        arrival: Arrival,
+        (estimate, tie): (u64, u64),
+        meter: &mut Meter,
+    ) -> Result<u32> {
+        let Arrivals { all, are_open } = &mut self.labels;
+        let node = u32::try_from(all.len()).or(Err(SolveError::SearchTooLarge))?;
+        meter.push(all, arrival)?;
+        meter.push(are_open, true)?;
+        are_open.get_mut(rival as usize).into_iter().for_each(|is_open| *is_open = false);
+        self.queue.push(estimate, tie, node);
         Ok(node)
     }
+}
 
+impl Arrivals {
     #[inline(always)]
     pub fn get(&self, node: u32) -> Option<Arrival> {
         self.all.get(node as usize).copied()

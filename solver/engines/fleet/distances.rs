@@ -3,13 +3,12 @@
 //! An agent's search runs from its goal towards its start, and only until the distance that was
 //! asked for is known. Its table is made of pages, so it takes memory only where the search has been.
 
-use super::blocks::{Blocks, OPEN, Table, UNREACHED};
 use super::floor::{Floor, Vertex};
-use super::level_queue::LevelQueue;
-use crate::solver::model::Cell;
-use crate::solver::search::{BestFirst, Meter, Next, Result};
+use super::squares::{OPEN, Squares, Table, UNREACHED};
+use crate::solver::model::{Cell, gcd};
+use crate::solver::search::{BestFirst, BucketQueue, Meter, Next, Result};
 
-const WORK_PER_BLOCK: usize = 8;
+const WORK_PER_SQUARE: usize = 8;
 /// No distance is greater, in the units of a table.
 const FARTHEST: u64 = (UNREACHED / 2 - 1) as u64;
 
@@ -40,7 +39,7 @@ impl Scale {
             let mut dearest = 0;
             for (_, price) in floor.outgoing.of(vertex) {
                 if price != divisor {
-                    divisor = greatest_common_divisor(price, divisor);
+                    divisor = gcd(price.into(), divisor.into()) as u32;
                 }
                 (least, dearest) = (least.min(price), dearest.max(price));
             }
@@ -67,17 +66,13 @@ impl Scale {
     }
 }
 
-fn greatest_common_divisor(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
-}
-
 pub(super) struct Distances<'a> {
     pub floor: &'a Floor,
     scale: Scale,
-    blocks: Blocks,
+    squares: Squares,
     /// Each agent's search.
     tables: Vec<Table>,
-    queues: Vec<LevelQueue>,
+    queues: Vec<BucketQueue<1>>,
     /// The memory that the searches have come to hold since they were made.
     growth: usize,
 }
@@ -85,9 +80,9 @@ pub(super) struct Distances<'a> {
 impl<'a> Distances<'a> {
     pub fn new(floor: &'a Floor, rounding: Rounding, meter: &mut Meter) -> Result<Self> {
         let (scale, agents) = (Scale::of(floor, rounding), floor.agents().len());
-        meter.reserve(agents * (size_of::<Table>() + size_of::<LevelQueue>()))?;
+        meter.reserve(agents * (size_of::<Table>() + size_of::<BucketQueue<1>>()))?;
         let (mut tables, mut queues) = (Vec::with_capacity(agents), Vec::with_capacity(agents));
-        let blocks = Blocks::of(floor, meter)?;
+        let squares = Squares::of(floor, meter)?;
         for agent in floor.agents() {
             let goal = floor.goal(agent);
             let (from, to) = (floor.cell(floor.start(agent)), floor.cell(goal));
@@ -96,16 +91,17 @@ impl<'a> Distances<'a> {
                 from.row.abs_diff(to.row) as usize * from.column.abs_diff(to.column) as usize;
             let estimate = scale.least * manhattan(from, to);
             let (mut table, mut queue) =
-                (Table::new(&blocks, area, meter)?, LevelQueue::new(estimate, 2 * scale.least));
+                (Table::new(&squares, area, meter)?, BucketQueue::default());
+            queue.reset(estimate, scale.least + scale.most, true);
             if scale.counts_moves() {
-                table.begin_flood(blocks.slot(goal), &mut queue);
+                table.begin_flood(squares.slot(goal), &mut queue);
             } else {
-                BestFirst::new((&blocks, &mut table), &mut queue).open(goal, 0, 0, estimate);
+                BestFirst::new((&squares, &mut table), &mut queue).open(goal, 0, 0, estimate);
             }
             tables.push(table);
             queues.push(queue);
         }
-        Ok(Self { floor, scale, blocks, tables, queues, growth: 0 })
+        Ok(Self { floor, scale, squares, tables, queues, growth: 0 })
     }
 
     /// Whether each move of a cheapest path brings the goal nearer by just what it pays, and none is free.
@@ -132,16 +128,16 @@ impl<'a> Distances<'a> {
     /// As it stands, which may not be final.
     #[inline(always)]
     pub fn entry(&self, agent: usize, vertex: Vertex) -> u32 {
-        self.tables[agent].entry(self.blocks.slot(vertex))
+        self.tables[agent].entry(self.squares.slot(vertex))
     }
 
     /// Searches on until the entry of `wanted` can fall no more, and returns it.
     #[inline(never)]
     fn resume(&mut self, agent: usize, wanted: Vertex, meter: &mut Meter) -> Result<u32> {
-        let Self { floor, scale, ref blocks, .. } = *self;
+        let Self { floor, scale, ref squares, .. } = *self;
         let start = floor.cell(floor.start(agent));
         let heuristic = |vertex| scale.least * manhattan(floor.cell(vertex), start);
-        let (left, wanted) = (heuristic(wanted), blocks.slot(wanted));
+        let (left, wanted) = (heuristic(wanted), squares.slot(wanted));
         // No way that is still to be found has a lower estimate than the last one out of the queue.
         let is_final = |entry: u32, estimate: u64| {
             entry != UNREACHED && u64::from(entry / 2) + left <= estimate
@@ -154,22 +150,19 @@ impl<'a> Distances<'a> {
         let result = meter.scoped(|meter| {
             if scale.counts_moves() {
                 while table.entry(wanted) == UNREACHED
-                    && table.flood(blocks, start, queue).is_some()
+                    && table.flood(squares, start, queue).is_some()
                 {
-                    meter.spend(WORK_PER_BLOCK)?;
+                    meter.spend(WORK_PER_SQUARE)?;
                 }
                 return Ok(None);
             }
-            BestFirst::new((blocks, &mut *table), &mut *queue).run(2, meter, |search, here, _| {
+            BestFirst::new((squares, &mut *table), &mut *queue).run(2, meter, |search, here, _| {
                 for (previous, price) in floor.incoming.padded(here.node) {
                     search
                         .offer(previous, here.cost + scale.count(price), 0, || heuristic(previous));
                 }
-                Ok(if is_final(search.labels.1.entry(wanted), here.estimate) {
-                    Next::Stop
-                } else {
-                    Next::Continue
-                })
+                let is_done = is_final(search.labels.1.entry(wanted), here.estimate);
+                Ok(if is_done { Next::Stop } else { Next::Continue })
             })
         });
         // Paid for afterwards, since even a whole table is small beside the floor.

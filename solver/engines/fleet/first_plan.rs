@@ -106,8 +106,10 @@ pub(super) fn search(
         let vertices: Rc<[Vertex]> = next.into();
         known.insert(vertices.clone(), all.len());
         stack.push(all.len());
-        meter.make_room(&mut all, 1)?;
-        all.push(Configuration { vertices, parent: Some(number), order, forced: Vec::new() });
+        meter.push(
+            &mut all,
+            Configuration { vertices, parent: Some(number), order, forced: Vec::new() },
+        )?;
     }
     Ok(None)
 }

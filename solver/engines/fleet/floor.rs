@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Impossibility;
+use super::impossibility::Impossibility;
 use crate::solver::model::{Cell, Fleet, Move};
 use crate::solver::search::{Meter, Result};
 
@@ -143,16 +143,8 @@ impl Floor {
         if map.terrain().equal_cost().is_some() {
             stay_prices.truncate(1);
         }
-        let has_exits = map.fixtures().is_some_and(|fixtures| fixtures.has_exits);
-        Ok(Self {
-            outgoing,
-            incoming,
-            cells,
-            stay_prices,
-            has_exits,
-            least_tick_price,
-            members: Vec::new(),
-        })
+        let (has_exits, members) = (map.fixtures().is_some_and(|all| all.has_exits), Vec::new());
+        Ok(Self { outgoing, incoming, cells, stay_prices, has_exits, least_tick_price, members })
     }
 
     pub fn vertex_count(&self) -> usize {

@@ -1,24 +1,28 @@
 //! Why a fleet has no plan.
 
-use std::fmt;
-
 use crate::solver::model::{Cell, Fleet};
 
 /// The most agents that an explanation lists.
 const LISTED: usize = 8;
 
 /// Why a fleet has no plan. Its `Display` explains it in a sentence. Agents count from 0.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Impossibility {
     /// An agent's start or goal is a fixed wall.
+    #[error("the {end} of agent {agent}, at {cell}, is a wall")]
     #[non_exhaustive]
     OnWall { agent: usize, end: &'static str, cell: Cell },
     /// An agent could not reach its goal even alone.
+    #[error("agent {agent} cannot get from {start} to {goal}, even alone")]
     #[non_exhaustive]
     CutOff { agent: usize, start: Cell, goal: Cell },
     /// The agents of one connected part of the map cannot all be on their goals at once.
+    #[error(
+        "agents {} cannot get past each other: every arrangement that they can reach was tried",
+        listed(.agents)
+    )]
     #[non_exhaustive]
     Deadlock { agents: Vec<usize> },
 }
@@ -30,27 +34,11 @@ impl Impossibility {
     }
 }
 
-impl fmt::Display for Impossibility {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OnWall { agent, end, cell } => {
-                write!(f, "the {end} of agent {agent}, at {cell}, is a wall")
-            }
-            Self::CutOff { agent, start, goal } => {
-                write!(f, "agent {agent} cannot get from {start} to {goal}, even alone")
-            }
-            Self::Deadlock { agents } => {
-                let mut names: Vec<_> = agents.iter().take(LISTED).map(usize::to_string).collect();
-                if agents.len() > LISTED {
-                    names.push(format!("{} more", agents.len() - LISTED));
-                }
-                let last = names.pop().unwrap_or_default();
-                write!(
-                    f,
-                    "agents {} and {last} cannot get past each other: every arrangement that they can reach was tried",
-                    names.join(", ")
-                )
-            }
-        }
+fn listed(agents: &[usize]) -> String {
+    let mut names: Vec<_> = agents.iter().take(LISTED).map(usize::to_string).collect();
+    if agents.len() > LISTED {
+        names.push(format!("{} more", agents.len() - LISTED));
     }
+    let last = names.pop().unwrap_or_default();
+    format!("{} and {last}", names.join(", "))
 }

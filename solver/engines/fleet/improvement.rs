@@ -6,10 +6,10 @@
 
 use fastrand::Rng;
 
-use super::Plan;
 use super::distances::Distances;
 use super::floor::{Floor, Path};
 use super::neighbourhoods::{Kind, Neighbourhood};
+use super::plan::Plan;
 use super::safe_intervals::SafeIntervals;
 use super::timetable::Timetable;
 use crate::solver::search::{Meter, Result};
@@ -75,12 +75,8 @@ impl Improvement {
         let tactic = self.choose_tactic(rng);
         let Tactic { kind, size, .. } = self.tactics[tactic];
         let leader = draw(self.delays.iter().map(|&delay| delay as f64), rng);
-        let mut neighbourhood = Neighbourhood {
-            agents: vec![leader],
-            size,
-            paths: &plan.paths,
-            timetable: &self.timetable,
-        };
+        let (paths, timetable) = (&plan.paths, &self.timetable);
+        let mut neighbourhood = Neighbourhood { agents: vec![leader], size, paths, timetable };
         neighbourhood.gather(kind, distances, rng, meter)?;
         let mut agents = neighbourhood.agents;
         // Half of the time the leader is sure to go first.

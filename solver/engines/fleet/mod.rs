@@ -5,24 +5,25 @@
 //! | File | Job |
 //! |---|---|
 //! | `floor` | One connected part as a graph, with its agents |
-//! | `distances`, `blocks`, `level_queue` | Each agent's distances to its goal, worked out as far as they are asked for |
+//! | `distances`, `squares` | Each agent's distances to its goal, worked out as far as they are asked for |
 //! | `first_plan`, `pibt` | A first plan, or the proof that there is none |
 //! | `improvement`, `neighbourhoods`, `safe_intervals` | Cheaper plans, a few agents at a time |
 //! | `proof/` | The lower bound, and in the end a cheapest plan |
+//! | `plan` | The best that is known so far |
 //! | `timetable`, `arrivals` | Who is where when, and the labels of a search through time |
 
 mod arrivals;
-mod blocks;
 mod distances;
 mod first_plan;
 mod floor;
 mod impossibility;
 mod improvement;
-mod level_queue;
 mod neighbourhoods;
 mod pibt;
+mod plan;
 mod proof;
 mod safe_intervals;
+mod squares;
 
 #[cfg(test)]
 mod tests;
@@ -33,9 +34,10 @@ use std::time::Instant;
 use fastrand::Rng;
 
 use self::distances::{Distances, Rounding};
-use self::floor::{Floor, Path};
+use self::floor::Floor;
 pub use self::impossibility::Impossibility;
 use self::improvement::Improvement;
+use self::plan::{Deadline, Plan};
 use self::proof::Proof;
 use crate::solver::model::{Fleet, Move};
 use crate::solver::search::{Meter, Result, SolveError};
@@ -106,36 +108,6 @@ fn improve(parts: &mut [Part], deadline: Deadline, rng: &mut Rng, meter: &mut Me
     Ok(())
 }
 
-/// When the improvement ends. `None` is later than the clock can tell.
-#[derive(Clone, Copy)]
-struct Deadline(Option<Instant>);
-
-impl Deadline {
-    fn has_passed(self) -> bool {
-        self.0.is_some_and(|end| Instant::now() >= end)
-    }
-}
-
-/// The best that is known of one part. It holds at every moment, so a limit may strike at any.
-#[derive(Default)]
-struct Plan {
-    /// For each agent. They do not collide.
-    paths: Vec<Path>,
-    cost: u64,
-    lower_bound: u64,
-}
-
-impl Plan {
-    fn is_optimal(&self) -> bool {
-        self.cost == self.lower_bound
-    }
-
-    fn adopt(&mut self, paths: Vec<Path>, floor: &Floor) {
-        self.cost = paths.iter().map(|path| floor.cost_of(path)).sum();
-        self.paths = paths;
-    }
-}
-
 /// A connected part of the map, and the work on its plan.
 struct Part<'a> {
     floor: &'a Floor,
@@ -159,15 +131,8 @@ impl<'a> Part<'a> {
                 None => return Ok(Err(agent)),
             }
         }
-        Ok(Ok(Self {
-            floor,
-            distances,
-            plan,
-            improvement: None,
-            proof: None,
-            improving: 0,
-            proving: 0,
-        }))
+        let (improvement, proof) = (None, None);
+        Ok(Ok(Self { floor, distances, plan, improvement, proof, improving: 0, proving: 0 }))
     }
 
     /// Returns whether there is one.

@@ -9,7 +9,7 @@ use super::arrivals::{Arrival, Arrivals};
 use super::distances::Distances;
 use super::floor::{Floor, NONE, Path, Vertex};
 use super::timetable::{NEVER, Timetable};
-use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, Result};
+use crate::solver::search::{BestFirst, Heap, Meter, Next, Result};
 
 const WORK_PER_INTERVAL: usize = 10;
 
@@ -34,8 +34,7 @@ impl BestArrivals {
         if *first == NONE {
             let length = self.nodes.len();
             meter.grow_to(&mut self.nodes, length + intervals, NONE)?;
-            meter.make_room(&mut self.met, 1)?;
-            self.met.push(vertex);
+            meter.push(&mut self.met, vertex)?;
             *first = length as u32;
         }
         Ok(&mut self.nodes[*first as usize..][..intervals])
@@ -51,10 +50,8 @@ pub(super) struct SafeIntervals {
 impl SafeIntervals {
     pub fn new(floor: &Floor, meter: &mut Meter) -> Result<Self> {
         let firsts = meter.filled(NONE, floor.vertex_count())?;
-        Ok(Self {
-            search: BestFirst::new(Arrivals::default(), Heap::default()),
-            best: BestArrivals { firsts, nodes: Vec::new(), met: Vec::new() },
-        })
+        let best = BestArrivals { firsts, nodes: Vec::new(), met: Vec::new() };
+        Ok(Self { search: BestFirst::default(), best })
     }
 
     /// A path for `agent` that costs at most `budget`, and its cost. The paths in `timetable` must
@@ -71,11 +68,8 @@ impl SafeIntervals {
         let (start, goal) = (floor.start(agent), floor.goal(agent));
         // The agent can stay on its goal only once the last visitor has left.
         let goal_is_free = timetable.at(goal).last().map_or(0, |visit| visit.end);
-        search.labels.clear();
-        search.queue.emptied();
+        search.begin(start, meter)?;
         best.clear();
-        let first = Arrival { vertex: start, tick: 0, cost: 0, parent: NONE, extra: 0 };
-        search.queue.push(0, 0, search.labels.add(first, meter)?);
         best.of(start, timetable.at(start).len() + 1, meter)?[0] = 0;
 
         let end = search.run(WORK_PER_INTERVAL, meter, |search, settled, meter| {
@@ -117,22 +111,12 @@ impl SafeIntervals {
                     if estimate > budget {
                         break;
                     }
-                    let node = &mut best[interval];
-                    if *node != NONE {
-                        if !search.labels.improves(*node, cost) {
-                            continue;
-                        }
-                        search.labels.close(*node, 0);
+                    let (node, parent, extra) =
+                        (&mut best[interval], settled.node, interval as u32);
+                    if search.labels.get(*node).is_none_or(|rival| cost < rival.cost) {
+                        let arrival = Arrival { vertex, tick, cost, parent, extra };
+                        *node = search.replace(*node, arrival, (estimate, distance), meter)?;
                     }
-                    let arrival = Arrival {
-                        vertex,
-                        tick,
-                        cost,
-                        parent: settled.node,
-                        extra: interval as u32,
-                    };
-                    *node = search.labels.add(arrival, meter)?;
-                    search.queue.push(estimate, distance, *node);
                 }
             }
             Ok(Next::Continue)

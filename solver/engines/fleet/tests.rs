@@ -1,7 +1,6 @@
 //! Fleets against a naive search through the positions of all agents, which shares no code with them.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -9,8 +8,7 @@ use pathfinding::prelude::{dijkstra, dijkstra_all};
 
 use super::distances::{Distances, Rounding};
 use super::floor::Floor;
-use crate::solver::engines::tests::Unlimited;
-use crate::solver::search::Meter;
+use crate::solver::engines::tests::unlimited;
 use crate::{
     Agent, Cell, CostRule, Fleet, FleetOutcome, Impossibility, Maze, MazeBuilder, Move, MoveSet,
     MoveWeights, SolveError, Solver, Tile,
@@ -39,11 +37,8 @@ fn naive_successors(fleet: &Fleet, now: &Positions) -> Vec<(Positions, u64)> {
         let mut longer = Vec::new();
         for (moved, cost) in &all {
             for &(next, stops, price) in &choices {
-                if moved
-                    .iter()
-                    .zip(now)
-                    .all(|(is, was)| is.0 != next && (was.0, is.0) != (next, here))
-                {
+                let mut others = moved.iter().zip(now);
+                if others.all(|(is, was)| is.0 != next && (was.0, is.0) != (next, here)) {
                     longer.push(([&moved[..], &[(next, stops)]].concat(), cost + price));
                 }
             }
@@ -151,12 +146,12 @@ fn larger_fleets_get_bounds_that_no_seed_undercuts() {
     assert!(proven > 0);
 }
 
-/// The floors span many blocks, and are asked about in any order.
+/// The floors span many squares, and are asked about in any order.
 #[test]
 fn a_fleets_distances_agree_with_the_naive_search() {
-    let (mut flooded, mut overseer) = (0, Unlimited);
+    let mut flooded = 0;
     for seed in 0..200 {
-        let (rng, meter) = (&mut Rng::with_seed(seed), &mut Meter::new(&mut overseer));
+        let (rng, meter) = (&mut Rng::with_seed(seed), &mut unlimited());
         let fleet = random_fleet(rng.u32(1..40), rng.u32(1..40), 1, rng);
         let Ok(floors) = Floor::all_of(&fleet, meter).unwrap() else { continue };
         let (floor, goal) = (&floors[0], fleet.agents()[0].goal);
@@ -203,16 +198,13 @@ fn a_first_plan_depends_only_on_the_fleet_and_the_seed() {
 #[test]
 fn a_limit_is_an_error_before_a_fleets_first_plan_and_only_ends_the_improvement_after() {
     let fleet = crowd(20, 100).improve_for(Duration::MAX);
-    let cancelled = Solver::new().cancel_flag(Arc::new(AtomicBool::new(true)));
-    assert_eq!(cancelled.solve_fleet(&fleet), Err(SolveError::Cancelled));
-    assert_eq!(
-        Solver::new().time_limit(Duration::ZERO).solve_fleet(&fleet),
-        Err(SolveError::OutOfTime)
-    );
-    assert_eq!(
-        Solver::new().memory_limit(100_000).solve_fleet(&fleet),
-        Err(SolveError::SearchTooLarge)
-    );
+    for (solver, error) in [
+        (Solver::new().cancel_flag(Arc::new(true.into())), SolveError::Cancelled),
+        (Solver::new().time_limit(Duration::ZERO), SolveError::OutOfTime),
+        (Solver::new().memory_limit(100_000), SolveError::SearchTooLarge),
+    ] {
+        assert_eq!(solver.solve_fleet(&fleet), Err(error));
+    }
     let outcome = Solver::new().time_limit(Duration::from_secs(1)).solve_fleet(&fleet).unwrap();
     assert!(!outcome.plan().unwrap().is_optimal());
 }

@@ -60,15 +60,8 @@ impl<'a> Climb<'a> {
         expanded.clear();
         let search = BestFirst::new(labels.begin(slots, hierarchy.heaviest), heap.emptied());
         let parents = if with_route { &mut parents[..] } else { &mut [] };
-        Ok(Self {
-            hierarchy,
-            map,
-            search,
-            parents,
-            expanded,
-            to_beat: hierarchy.heaviest,
-            meeting: None,
-        })
+        let to_beat = hierarchy.heaviest;
+        Ok(Self { hierarchy, map, search, parents, expanded, to_beat, meeting: None })
     }
 
     /// Adds an end: a free cell, and the weight with which a way begins there.

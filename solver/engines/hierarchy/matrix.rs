@@ -41,9 +41,8 @@ pub(in crate::solver::engines) fn matrix(
             for (&source, row) in sources.iter().zip(costs.chunks_mut(targets.len())) {
                 let Some(sight) = ends.climb((source, 0), false, meter)? else { continue };
                 weights.fill(FAR);
-                meter.spend(
-                    dispatch!(Level::new(), _ => buckets.join(&ends.reached, &mut weights)),
-                )?;
+                let work = dispatch!(Level::new(), _ => buckets.join(&ends.reached, &mut weights));
+                meter.spend(work)?;
                 let toll = scale.toll_at(map, source);
                 for ((cost, &weight), &target) in row[first..].iter_mut().zip(&weights).zip(batch) {
                     *cost = if weight < FAR {
@@ -133,10 +132,8 @@ impl Buckets {
             meter.reserve(ends.reached.len() * (SPARSEST_ROW + 4) * size_of::<Weight>())?;
             meter.spend(ends.reached.len())?;
             for &(node, weight) in &ends.reached {
-                match buckets.entry(node).or_insert(Bucket::Few(Vec::new())) {
-                    Bucket::All(weights) => weights[number as usize] = weight,
-                    bucket @ Bucket::Few(_) => bucket.add((number, weight), targets.len()),
-                }
+                let bucket = buckets.entry(node).or_insert(Bucket::Few(Vec::new()));
+                bucket.add(number, weight, targets.len());
             }
         }
         Ok(Self(buckets))
@@ -165,9 +162,12 @@ impl Buckets {
 }
 
 impl Bucket {
-    fn add(&mut self, entry: (u32, Weight), targets: usize) {
-        let Self::Few(entries) = self else { return };
-        entries.push(entry);
+    fn add(&mut self, target: u32, weight: Weight, targets: usize) {
+        let entries = match self {
+            Self::All(weights) => return weights[target as usize] = weight,
+            Self::Few(entries) => entries,
+        };
+        entries.push((target, weight));
         if entries.len() * SPARSEST_ROW > targets {
             let mut all = vec![FAR; targets];
             entries.iter().for_each(|&(target, weight)| all[target as usize] = weight);

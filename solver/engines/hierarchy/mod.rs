@@ -14,7 +14,7 @@ pub(super) use self::matrix::matrix;
 use self::trace::Trace;
 use super::alt::AltToCell;
 use super::decision::{Decision, Found};
-use super::replay::{Replay, replay};
+use super::replay::confirm;
 use crate::solver::model::{Cell, Features, Map, Maze};
 use crate::solver::prepare::{Hierarchy, Nodes, Prepared};
 use crate::solver::search::{Arrays, Ends, Meter, Result, Scratch};
@@ -43,11 +43,10 @@ pub(super) fn search(
     let mut found =
         dispatch!(Level::new(), _ => cross(trip, with_route || must_check, arrays, meter))?;
     if let Some(found) = found.as_mut().filter(|_| must_check) {
-        let replayed = replay(maze, &Ends::of(maze, meter)?, (&found.moves, &[]), meter)?;
-        if !matches!(replayed, Replay::Legal { cost, .. } if cost == found.cost) {
+        found.landings = confirm(&Ends::of(maze, meter)?, found, meter)?;
+        if found.landings.is_none() {
             return Ok(Decision::Declined);
         }
-        found.moves.truncate(if with_route { usize::MAX } else { 0 });
     }
     Ok(Decision::Answered(found))
 }
@@ -61,7 +60,7 @@ fn cross(
     meter: &mut Meter,
 ) -> Result<Option<Found>> {
     let (start, scale) = (maze.start(), hierarchy.scale);
-    let goals = || maze.goals().iter().copied().filter(|&goal| maze.cost(goal).is_some());
+    let goals = || maze.free_goals();
     // The cheapest goal that needs no corner, and for each end, a bound on the way to the other.
     let (mut in_sight, mut bounds, mut least) = (None, None, 0);
     if let Nodes::Corners(corners) = &hierarchy.nodes {

@@ -56,27 +56,16 @@ impl<'a> Trace<'a> {
             |is_backward| move |pair: &[u32]| Arc { owner: pair[0], other: pair[1], is_backward };
         let mut arcs: Vec<Arc> =
             up.windows(2).map(arc(false)).chain(down.windows(2).rev().map(arc(true))).collect();
-        let corners =
-            match (&hierarchy.nodes, [up[0], down[0]].map(|node| hierarchy.corner_cell(node))) {
-                (Nodes::Corners(corners), [Some(first), Some(last)]) => {
-                    Some((corners, first, last))
-                }
-                _ => None,
-            };
-        if let Some((corners, first, _)) = corners {
-            self.add_legs(corners.legs(start, first), meter)?;
-        }
+        let ends = [up[0], down[0]].map(|node| hierarchy.corner_cell(node));
+        let (Nodes::Corners(corners), [Some(first), Some(last)]) = (&hierarchy.nodes, ends) else {
+            return self.add_arcs(&mut arcs, meter);
+        };
+        self.add_legs(corners.legs(start, first), meter)?;
         self.add_arcs(&mut arcs, meter)?;
-        if let Some((corners, _, last)) = corners {
-            let is_alone = goals.clone().nth(1).is_none();
-            let sees = |&goal: &Cell| is_alone || climb.sees(goal, down[0]);
-            let goal = goals.filter(sees).min_by_key(|&goal| corners.cost_across(goal, last));
-            self.add_legs(
-                corners.legs(goal.ok_or(SolveError::FailedReplay)?, last).reversed(),
-                meter,
-            )?;
-        }
-        Ok(())
+        let is_alone = goals.clone().nth(1).is_none();
+        let sees = |&goal: &Cell| is_alone || climb.sees(goal, down[0]);
+        let goal = goals.filter(sees).min_by_key(|&goal| corners.cost_across(goal, last));
+        self.add_legs(corners.legs(goal.ok_or(SolveError::FailedReplay)?, last).reversed(), meter)
     }
 
     /// The nodes from one end up to `meeting`.

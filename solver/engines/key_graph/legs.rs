@@ -9,7 +9,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::solver::engines::grid_a_star::{NO_MOVE, onward_directions};
-use crate::solver::model::{Cell, FieldDirection, Fixtures, Keys, Maze, Move, State};
+use crate::solver::model::{Cell, FieldDirection, Fixtures, Keys, Maze, Move, State, set_bits};
 use crate::solver::search::{
     Arrays, BestFirst, CellGraph, Fifo, LabelStore, Labels, Meter, Next, Queue, Result, Scratch,
     Successor, Trail,
@@ -29,6 +29,16 @@ pub(super) struct Leg {
     moves: Range<usize>,
 }
 
+/// A stop, and all else on which its legs depend.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Origin {
+    stop: Cell,
+    /// Doors that need one of these keys are walls.
+    shut: Keys,
+    /// Otherwise goals are ordinary cells.
+    may_end: bool,
+}
+
 /// The cheapest way to a stop: its cost, and the place and direction of its last move.
 type Ending = (u64, u32, Option<u8>);
 
@@ -42,7 +52,7 @@ pub(super) struct Legs<'a> {
     wanted: Keys,
     wide: Keys,
     pub all: Vec<Leg>,
-    known: HashMap<(Cell, Keys, bool), Range<usize>>,
+    known: HashMap<Origin, Range<usize>>,
     moves_backwards: Vec<Move>,
 }
 
@@ -54,10 +64,7 @@ impl<'a> Legs<'a> {
         let (mut doors, mut givers) = ([0; Keys::BITS as usize], 0);
         for fixture in fixtures.key_cells.iter().map(|&cell| map.fixture(cell)) {
             givers += usize::from(fixture.gives != 0);
-            doors
-                .iter_mut()
-                .enumerate()
-                .for_each(|(key, doors)| *doors += (fixture.needs >> key & 1) as usize);
+            set_bits(fixture.needs.into()).for_each(|key| doors[key as usize] += 1);
         }
         let with_more_doors_than =
             |count| doors.iter().rfold(0, |keys, &doors| keys << 1 | Keys::from(doors > count));
@@ -85,9 +92,9 @@ impl<'a> Legs<'a> {
         scratch: &mut Scratch,
         meter: &mut Meter,
     ) -> Result<Range<usize>> {
-        let (shut, may_end) =
-            (self.wide & !keys, self.maze.has_goal_keys(State { keys, ..self.maze.first_state() }));
-        if let Some(known) = self.known.get(&(stop, shut, may_end)) {
+        let may_end = self.maze.has_goal_keys(State { keys, ..self.maze.first_state() });
+        let origin = Origin { stop, shut: self.wide & !keys, may_end };
+        if let Some(known) = self.known.get(&origin) {
             return Ok(known.clone());
         }
         let (first, traced) = (self.all.len(), self.moves_backwards.len());
@@ -97,20 +104,15 @@ impl<'a> Legs<'a> {
             meter.reserve(cells * size_of::<u64>())?;
             let labels = labels.begin(cells, (cells as u64 + 1) * most);
             if least == most {
-                return self.add_legs(
-                    stop,
-                    (shut, may_end),
-                    BestFirst::new(labels, Fifo::default()),
-                    meter,
-                );
+                return self.add_legs(origin, BestFirst::new(labels, Fifo::default()), meter);
             }
             queue.reset(0, map.dearest_common_price().into(), true);
-            self.add_legs(stop, (shut, may_end), BestFirst::new(labels, queue), meter)
+            self.add_legs(origin, BestFirst::new(labels, queue), meter)
         })?;
         meter.reserve(
             2 * (64 + size_of_val(&self.all[first..]) + self.moves_backwards.len() - traced),
         )?;
-        self.known.insert((stop, shut, may_end), first..self.all.len());
+        self.known.insert(origin, first..self.all.len());
         Ok(first..self.all.len())
     }
 
@@ -123,12 +125,10 @@ impl<'a> Legs<'a> {
         Ok(moves)
     }
 
-    /// Searches from `stop` as far as the stops around it. Doors that need a `shut` key are walls,
-    /// and goals are ordinary cells unless the walker `may_end` on them.
+    /// Searches from `stop` as far as the stops around it.
     fn add_legs(
         &mut self,
-        stop: Cell,
-        (shut, may_end): (Keys, bool),
+        Origin { stop, shut, may_end }: Origin,
         mut search: BestFirst<Labels<&mut [u64]>, impl Queue>,
         meter: &mut Meter,
     ) -> Result<()> {
@@ -184,22 +184,13 @@ impl<'a> Legs<'a> {
         for ((end, needs), (cost, place, last)) in endings {
             let first = self.moves_backwards.len();
             if self.with_route {
-                self.moves_backwards.extend(last.map(Successor::step));
-                self.moves_backwards.extend(trail.moves_back(
-                    graph,
-                    &search.labels,
-                    [source, place],
-                ));
+                let earlier = trail.moves_back(graph, &search.labels, [source, place]);
+                self.moves_backwards.extend(last.map(Successor::step).into_iter().chain(earlier));
             }
             meter.spend(1 + (self.moves_backwards.len() - first) / 2)?;
             let (gives, end) = (fixtures.at(end as usize).gives & wanted, graph.cell(end));
-            self.all.push(Leg {
-                end,
-                cost,
-                needs,
-                gives,
-                moves: first..self.moves_backwards.len(),
-            });
+            let moves = first..self.moves_backwards.len();
+            self.all.push(Leg { end, cost, needs, gives, moves });
         }
         Ok(())
     }

@@ -7,11 +7,9 @@
 
 mod legs;
 
-use foldhash::HashMap;
-
 use self::legs::Legs;
 use super::decision::{Decision, Found};
-use crate::solver::model::{Cell, Features, Keys, Maze, State};
+use crate::solver::model::{Features, Maze, Numbered, State};
 use crate::solver::search::{
     BestFirst, Heap, Labels, MOST_NODES, Meter, Next, Result, Scratch, SolveError, StraightLine,
 };
@@ -19,20 +17,9 @@ use crate::solver::search::{
 pub(super) const HANDLES: Features =
     Features::of(&[Features::STILL, Features::KEYS, Features::GOAL_KEYS])
         .without(Features::MOVE_CYCLE);
-/// A visit, its entry in the table, and room for both to grow.
-const BYTES_PER_VISIT: usize = 96;
 
 pub(super) fn suits(maze: &Maze) -> bool {
     maze.features().contain(Features::KEYS) && maze.map().cell_count() <= MOST_NODES
-}
-
-/// A stop and the keys held on it, with the last leg of the cheapest way there. Visit 0 is the start.
-#[derive(Clone, Copy)]
-struct Visit {
-    cell: Cell,
-    keys: Keys,
-    parent: u32,
-    leg: usize,
 }
 
 pub(super) fn search(
@@ -42,14 +29,14 @@ pub(super) fn search(
     meter: &mut Meter,
 ) -> Result<Decision> {
     let Some(mut legs) = Legs::new(maze, with_route, meter)? else { return Ok(Decision::Declined) };
-    let (start, mut line) = (maze.first_state(), StraightLine::new(maze));
-    let mut visits = vec![Visit { cell: start.cell, keys: start.keys, parent: 0, leg: 0 }];
-    let mut numbers = HashMap::<_, u32>::from_iter([((start.cell, start.keys), 0)]);
+    let (start, mut line) = (maze.first_state(), StraightLine::new(maze, meter)?);
+    // A node is a stop and the keys held on it. Each has its parent, and the leg from there.
+    let (mut nodes, mut ways_in) = (Numbered::new(vec![(start.cell, start.keys)]), vec![(0, 0)]);
     let mut search = BestFirst::new(Labels::growing(), Heap::default());
     search.labels.grow_to(1, meter)?;
     search.open(0, 0, 0, 0);
     let end = search.run(4, meter, |search, here, meter| {
-        let Visit { cell, keys, .. } = visits[here.node as usize];
+        let (cell, keys) = nodes.values[here.node as usize];
         if maze.is_goal(cell) && maze.has_goal_keys(State { keys, ..start }) {
             return Ok(Next::Stop);
         } else if here.cost > Labels::DEAREST {
@@ -60,24 +47,20 @@ pub(super) fn search(
         for (index, leg) in
             onward.map(|index| (index, &legs.all[index])).filter(|(_, leg)| leg.needs & !keys == 0)
         {
-            let visit =
-                Visit { cell: leg.end, keys: keys | leg.gives, parent: here.node, leg: index };
-            let next = u32::try_from(visits.len()).or(Err(SolveError::SearchTooLarge))?;
-            let node = *numbers.entry((visit.cell, visit.keys)).or_insert(next);
-            if node == next {
-                meter.reserve(BYTES_PER_VISIT)?;
-                visits.push(visit);
-                search.labels.grow_to(visits.len(), meter)?;
+            let node = meter.number(&mut nodes, (leg.end, keys | leg.gives))?;
+            if node as usize == ways_in.len() {
+                meter.push(&mut ways_in, (0, 0))?;
+                search.labels.grow_to(ways_in.len(), meter)?;
             }
             if search.offer(node, here.cost + leg.cost, 0, || line.at(leg.end)) {
-                visits[node as usize] = visit;
+                ways_in[node as usize] = (here.node, index);
             }
         }
         Ok(Next::Continue)
     })?;
     let Some(end) = end else { return Ok(Decision::Answered(None)) };
-    let way = std::iter::successors(Some(end.node), |&node| Some(visits[node as usize].parent));
+    let way = std::iter::successors(Some(end.node), |&node| Some(ways_in[node as usize].0));
     let taken: Vec<usize> =
-        way.take_while(|&node| node != 0).map(|node| visits[node as usize].leg).collect();
+        way.take_while(|&node| node != 0).map(|node| ways_in[node as usize].1).collect();
     Ok(Decision::Answered(Some(Found::new(end.cost, legs.moves(taken.into_iter().rev(), meter)?))))
 }

@@ -5,13 +5,21 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
 
-use super::GiveUp;
 use super::row::{ANY, Cycle, IMPACT, ONE_PHASE, Row, UNREACHED, VECTOR_LENGTH, VECTORS, WIDTH};
 use crate::solver::model::{Area, Cell, Maze, Move};
-use crate::solver::search::{Meter, Result};
+use crate::solver::search::{Meter, Result, SolveError};
 
 /// Rows swept at a time. Settling these first saves the rows beyond from chasing stale values.
 const WINDOW: usize = 20;
+
+/// Why the sweeps end without their costs.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum GiveUp {
+    #[error("a block's costs do not fit, or Dijkstra's search would be faster")]
+    Decline,
+    #[error(transparent)]
+    Error(#[from] SolveError),
+}
 
 #[derive(Clone)]
 pub(super) struct Block {
@@ -179,9 +187,8 @@ impl Block {
         {
             let (mut is_lower, mut is_lost) = (false, false);
             for (phase, plane) in other.planes(row).iter().enumerate() {
-                let own = &mut self.rows[(own_row + 1) * self.stride + 1 + phase]
-                    .0
-                    .as_flattened_mut()[own_part.clone()];
+                let Row(own) = &mut self.rows[(own_row + 1) * self.stride + 1 + phase];
+                let own = &mut own.as_flattened_mut()[own_part.clone()];
                 for (own, &value) in own.iter_mut().zip(&plane.0.as_flattened()[part.clone()]) {
                     // No walk reaches a block for less than its base, so this is never negative.
                     let offered = if value < ceiling {
@@ -235,14 +242,12 @@ impl Block {
             for (rows, upwards) in
                 [(&below, false), (&above, true), (&above, false), (&below, true)]
             {
-                work += phases
-                    * match cycle.kind {
-                        ONE_PHASE => {
-                            self.sweep::<S, ONE_PHASE>(simd, cycle, rows, upwards, ceiling)
-                        }
-                        IMPACT => self.sweep::<S, IMPACT>(simd, cycle, rows, upwards, ceiling),
-                        _ => self.sweep::<S, ANY>(simd, cycle, rows, upwards, ceiling),
-                    };
+                let relaxed = match cycle.kind {
+                    ONE_PHASE => self.sweep::<S, ONE_PHASE>(simd, cycle, rows, upwards, ceiling),
+                    IMPACT => self.sweep::<S, IMPACT>(simd, cycle, rows, upwards, ceiling),
+                    _ => self.sweep::<S, ANY>(simd, cycle, rows, upwards, ceiling),
+                };
+                work += phases * relaxed;
             }
             for &goal in &self.goals {
                 *best = (0..phases).filter_map(|phase| self.cost(goal, phase)).chain(*best).min();

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use super::{Blocks, GiveUp};
+use super::block::GiveUp;
+use super::sweeps::Sweeps;
 use crate::solver::model::{Cell, Move};
 use crate::solver::search::{Meter, SolveError};
 
@@ -14,7 +15,7 @@ const WORK: usize = 8;
 /// A cell, and the phase of the move that is made from it.
 type State = (Cell, usize);
 
-impl Blocks<'_> {
+impl Sweeps<'_> {
     /// The moves that could end on `state`, each with the state that it is made from.
     #[inline]
     fn moves_onto(&self, (cell, phase): State) -> impl Iterator<Item = (Move, State)> {
@@ -49,19 +50,16 @@ impl Blocks<'_> {
 
 /// The moves of a route that costs `best`.
 pub(super) fn route(
-    sweeps: &mut Blocks,
+    sweeps: &mut Sweeps,
     best: u64,
     meter: &mut Meter,
 ) -> Result<Vec<Move>, GiveUp> {
     let maze = sweeps.maze;
     let start = (maze.start(), maze.map().phase_at(maze.start_tick().into()));
-    let mut ends = maze
-        .goals()
-        .iter()
-        .flat_map(|&goal| (0..maze.move_cycle().len()).map(move |phase| (goal, phase)));
-    let mut state = ends
-        .find(|&(goal, phase)| sweeps.cost(goal, phase) == Some(best))
-        .ok_or(SolveError::FailedReplay)?;
+    let phases = |&goal| (0..maze.move_cycle().len()).map(move |phase| (goal, phase));
+    let is_best = |&(goal, phase): &State| sweeps.cost(goal, phase) == Some(best);
+    let mut state =
+        maze.goals().iter().flat_map(phases).find(is_best).ok_or(SolveError::FailedReplay)?;
     let (mut moves, mut cost, mut block) = (Vec::new(), best, 0);
     while state != start {
         meter.spend(WORK)?;
@@ -91,7 +89,7 @@ pub(super) fn route(
 /// Over free cells the cost does not fall, so a walk back could go in circles. This searches,
 /// breadth first, for the nearest state that is the `start` or was paid for, and returns it.
 fn cross_free_cells(
-    sweeps: &mut Blocks,
+    sweeps: &mut Sweeps,
     (end, start): (State, State),
     cost: u64,
     moves: &mut Vec<Move>,
@@ -116,10 +114,8 @@ fn cross_free_cells(
         }
         Err(GiveUp::Error(SolveError::FailedReplay))
     })?;
-    let crossing: Vec<Move> =
-        std::iter::successors(onward.get(&found), |(_, next)| onward.get(next))
-            .map(|way| way.0)
-            .collect();
+    let ways = std::iter::successors(onward.get(&found), |(_, next)| onward.get(next));
+    let crossing: Vec<Move> = ways.map(|way| way.0).collect();
     meter.make_room(moves, crossing.len())?;
     moves.extend(crossing.into_iter().rev());
     Ok(found)

@@ -1,15 +1,9 @@
 //! Chains of changes to a map, and matrices, against the naive solver.
 
-use fastrand::Rng;
-
 use super::oracle::Special;
-use super::prepared::{any_spot, landscape, on};
+use super::prepared::{add_standing_walls, any_spot, assert_trip, landscape, on};
 use super::*;
-use crate::solver::{Area, Cell, FieldDirection, Map, MazeError, Tile};
-
-fn cell((row, column): (i64, i64)) -> Cell {
-    Cell::new(row as u32, column as u32)
-}
+use crate::{MazeError, Tile};
 
 /// A tile that mostly puts up a wall, and the same change to `spec`.
 fn change(spec: &mut Spec, rng: &mut Rng) -> Tile {
@@ -19,7 +13,7 @@ fn change(spec: &mut Spec, rng: &mut Rng) -> Tile {
     let area = Area::new(top as u32, left as u32, rows as u32, columns as u32);
     let (listed, far_end) = (any_spot(spec, rng), any_spot(spec, rng));
     let mut spots = vec![listed];
-    spots.extend(area.cells().map(|cell| (i64::from(cell.row), i64::from(cell.column))));
+    spots.extend(area.cells().map(spot));
     let mut tile = Tile::new().area(area).cells([cell(listed)]);
     spec.costs.resize((spec.rows * spec.columns) as usize, 1);
     let kind = rng.u8(..16);
@@ -52,7 +46,7 @@ fn change(spec: &mut Spec, rng: &mut Rng) -> Tile {
 }
 
 fn seeded(sides: RangeInclusive<u32>, seed: u64) -> (Spec, Map) {
-    let mut spec = landscape(sides, [Costs::Equal, Costs::Varied][seed as usize / 3 % 2], seed);
+    let mut spec = landscape(sides, either_costs(seed / 3), seed);
     spec.costs.iter_mut().for_each(|cost| *cost = (*cost).min(20_000));
     let specials = if seed % 4 == 3 { 12 } else { 0 };
     spec.add_specials(specials, seed % 8 == 7, &mut Rng::with_seed(seed));
@@ -66,30 +60,24 @@ fn chains_of_changes() {
     for seed in 0..400 {
         let ((mut spec, first), rng) = (seeded(4..=14, seed), &mut Rng::with_seed(seed));
         let (whole, mut map, mut all) =
-            (spec.builder().split().unwrap(), first.clone(), Vec::new());
+            (spec.builder().build_map().unwrap(), first.clone(), Vec::new());
         let mut whole_builder = spec.builder();
         for _ in 0..6 {
             let tiles: Vec<Tile> = (0..rng.usize(1..3)).map(|_| change(&mut spec, rng)).collect();
             (spec.start, spec.goals) = (any_spot(&spec, rng), vec![any_spot(&spec, rng)]);
-            let trip = spec.builder().split().unwrap().1.on(map.clone());
-            let by_trip = tiles.iter().cloned().fold(trip, |trip, tile| trip.tile(tile));
+            let by_trip = tiles.iter().cloned().fold(on(&map, spec.builder()), MazeBuilder::tile);
             map = map.changed(&tiles).unwrap();
-            whole_builder = tiles.iter().cloned().fold(whole_builder, |all, tile| all.tile(tile));
+            whole_builder = tiles.iter().cloned().fold(whole_builder, MazeBuilder::tile);
             all.extend(tiles);
-            let at_once = whole.0.changed(&all).unwrap();
+            let at_once = whole.changed(&all).unwrap();
             let mut maps = vec![map.clone(), whole_builder.clone().build_map().unwrap()];
             maps.extend([at_once.helped_by(&first).unwrap_or(at_once)]);
-            let (cost, solver) = (spec.naive_cost(), Solver::new().include_route(true));
-            for maze in maps.iter().map(|map| on(map, &spec)).chain([by_trip.build().unwrap()]) {
-                let outcome = solver.solve_in(&maze, scratch).unwrap();
-                assert_eq!(outcome.cost(), cost, "seed {seed}: {spec:?}");
-                assert_eq!(Solver::new().solve(&maze).unwrap().cost(), cost, "seed {seed}");
-                if let Some(route) = outcome.route() {
-                    assert_eq!(spec.naive_replay(route.moves()), Ok((cost.unwrap(), true)));
-                }
+            let cost = spec.naive_cost();
+            for trip in maps.iter().map(|map| on(map, spec.builder())).chain([by_trip]) {
+                assert_trip(&trip.build().unwrap(), &spec, cost, scratch);
             }
-            let trip = spec.builder().split().unwrap().1.on(map.clone());
-            let field = solver.solve_field(&trip.build_field(FieldDirection::FromStart).unwrap());
+            let query = on(&map, spec.builder()).build_field(FieldDirection::FromStart).unwrap();
+            let field = Solver::new().solve_field(&query);
             assert_eq!(field.unwrap().cost(cell(spec.goals[0])), cost, "seed {seed}");
             if first.attachment().is_some() {
                 *if map.attachment().is_some() { &mut helped } else { &mut unhelped } += 1;
@@ -108,10 +96,7 @@ fn open_moves_are_mended_around_a_change() {
         let mut map = spec.builder().build_map().unwrap();
         for _ in 0..20 {
             map = map.changed(&[change(&mut spec, rng)]).unwrap();
-            assert!(
-                map.open_moves() == spec.builder().build_map().unwrap().open_moves(),
-                "{spec:?}"
-            );
+            assert!(map.open_moves() == spec.maze().map().open_moves(), "{spec:?}");
         }
     }
 }
@@ -147,12 +132,12 @@ fn matrices() {
         match seed % 7 {
             1 if seed % 10 != 0 => spec.add_guards(2, rng),
             2 => map = map.changed(&[change(&mut spec, rng)]).unwrap(),
-            3 => super::prepared::add_standing_walls(&mut spec, rng),
+            3 => add_standing_walls(&mut spec, rng),
             _ => {}
         }
         let [sources, mut targets] = [1..6, 0..6]
             .map(|count| (0..rng.usize(count)).map(|_| any_spot(&spec, rng)).collect::<Vec<_>>());
-        let trip = spec.builder_without_ends().split().unwrap().1.on(map);
+        let trip = on(&map, spec.builder_without_ends());
         let cells = |spots: &[(i64, i64)]| spots.iter().copied().map(cell).collect::<Vec<_>>();
         let query = trip.build_matrix(cells(&sources), cells(&targets)).unwrap();
         let matrix = Solver::new().solve_matrix(&query).unwrap();

@@ -2,11 +2,9 @@
 //! counted work show that, and unlike time they are the same on every run.
 
 use super::*;
-use crate::solver::{Cell, CornerRule, Map, MazeBuilder, MoveWeights};
+use crate::MoveWeights;
 
-const EIGHT_MOVES: MoveSet = MoveSet::STRAIGHT.union(MoveSet::DIAGONAL);
-
-fn square(side: u32, cost: impl Fn(u32, u32) -> i32) -> MazeBuilder {
+fn grid(side: u32, cost: impl Fn(u32, u32) -> i32) -> MazeBuilder {
     let costs: Vec<i32> = (0..side * side).map(|place| cost(place / side, place % side)).collect();
     Maze::builder(side, side).costs(costs)
 }
@@ -18,7 +16,13 @@ fn prepared(map: MazeBuilder) -> Map {
 /// The bound at the start, as a percentage of the true cost.
 fn closeness(map: &Map, start: (u32, u32), goal: (u32, u32)) -> u64 {
     let maze = map.trip().start(start).goal(goal).build().unwrap();
-    100 * Alt::new(&maze).at(maze.start()) / Solver::new().solve(&maze).unwrap().cost().unwrap()
+    100 * Alt::new(&maze, &mut unlimited()).unwrap().at(maze.start()) / solved_cost(&maze).unwrap()
+}
+
+fn assert_hierarchy_finds(cost: u64, maze: &Maze, within_work: u64) {
+    let search = |meter: &mut Meter| hierarchy::search(maze, false, &mut Scratch::new(), meter);
+    let answer = Decision::Answered(Some(Found::new(cost, Vec::new())));
+    assert_eq!(unlimited().within(within_work, search), Ok(Some(answer)));
 }
 
 #[test]
@@ -32,7 +36,7 @@ fn very_dear_cells_leave_the_landmarks_sharp_elsewhere() {
     for (name, is_dear) in shapes {
         let ground = |row, column| 1 + (row / 5 * 7 + column / 3 * 5) as i32 % 9;
         let cost = |row, column| if is_dear(row, column) { 1_000_000 } else { ground(row, column) };
-        let map = prepared(square(96, cost).move_cycle([MoveSet::STRAIGHT]));
+        let map = prepared(grid(96, cost).move_cycle([MoveSet::STRAIGHT]));
         for (start, goal) in [((3, 5), (84, 66)), ((80, 2), (7, 52))] {
             let closeness = closeness(&map, start, goal);
             assert!(closeness >= 90, "{name}: the bound is {closeness}% of the cost");
@@ -43,14 +47,14 @@ fn very_dear_cells_leave_the_landmarks_sharp_elsewhere() {
 /// One corridor that winds down the rows, from the top left.
 fn corridor(side: u32) -> MazeBuilder {
     let is_wall = |row, column| row % 2 == 1 && column != if row % 4 == 1 { side - 1 } else { 0 };
-    square(side, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 })
+    grid(side, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 })
 }
 
 /// Its length is just where a height's unit would lie between the prices of the two kinds of move.
 #[test]
 fn straight_moves_still_count_in_a_long_corridor_with_true_diagonals() {
     let map = corridor(281)
-        .move_cycle([EIGHT_MOVES])
+        .move_cycle([MoveSet::EIGHT])
         .move_weights(MoveWeights::TRUE_DIAGONALS)
         .corner_rule(CornerRule::AvoidFixedWalls);
     assert_eq!(closeness(&prepared(map), (10, 7), (200, 100)), 100);
@@ -59,13 +63,10 @@ fn straight_moves_still_count_in_a_long_corridor_with_true_diagonals() {
 #[test]
 fn a_near_goal_spares_the_searches_for_far_ones() {
     let is_wall = |row: u32, column: u32| row % 4 == 1 && !(column + row * 7).is_multiple_of(11);
-    let map = square(200, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 });
+    let map = grid(200, |row, column| if is_wall(row, column) { Maze::WALL } else { 1 });
     let goals = (0..15).map(|number| Cell::new(0, number * 13)).chain([Cell::new(199, 198)]);
     let trip = prepared(map.move_cycle([MoveSet::STRAIGHT])).trip().start((199, 199)).goals(goals);
-    let maze = trip.build().unwrap();
-    let found = Meter::new(&mut Unlimited)
-        .within(1, |meter| hierarchy::search(&maze, false, &mut Scratch::new(), meter));
-    assert_eq!(found, Ok(Some(Decision::Answered(Some(Found::new(1, Vec::new()))))));
+    assert_hierarchy_finds(1, &trip.build().unwrap(), 1);
 }
 
 /// It has 400 corners, and more moves than one shortcut can count.
@@ -74,9 +75,7 @@ fn shortcuts_cross_a_long_corridor_in_a_few_steps() {
     let map = prepared(corridor(401).move_cycle([MoveSet::STRAIGHT]));
     let maze = map.trip().start((0, 0)).goal((400, 400)).build().unwrap();
     let cost = 201 * 400 + 400;
-    let found = Meter::new(&mut Unlimited)
-        .within(200, |meter| hierarchy::search(&maze, false, &mut Scratch::new(), meter));
-    assert_eq!(found, Ok(Some(Decision::Answered(Some(Found::new(cost, Vec::new()))))));
+    assert_hierarchy_finds(cost, &maze, 200);
     let outcome = Solver::new().include_route(true).solve(&maze).unwrap();
     assert_eq!(outcome.route().map(|route| route.moves().len() as u64), Some(cost));
 }

@@ -1,11 +1,9 @@
 //! The heap-cell method, on maps of several blocks.
 
-use fastrand::Rng;
-
+use super::fields::assert_field;
 use super::*;
 use crate::solver::engines::heap_cell::{self, HANDLES};
 use crate::solver::search::{CellGraph, UNREACHED};
-use crate::solver::{Cell, FieldDirection};
 
 /// A maze whose rules it handles. In one of four a move may be free.
 fn spec(seed: u64, (rows, columns): Size) -> Spec {
@@ -33,34 +31,16 @@ fn spec(seed: u64, (rows, columns): Size) -> Spec {
 fn routes_are_the_naive_solvers_on_every_cpu() {
     // Either side of a block's width and height.
     let sizes = [(1..=9, 1..=9), (1..=6, 28..=33), (30..=35, 1..=6), (31..=66, 58..=62)];
-    let mut answers = [0; 2];
-    for seed in 0..600 {
-        let spec = spec(seed, sizes[seed as usize / 4 % 4].clone());
-        let maze = spec.maze();
-        if maze.is_start_blocked() {
-            continue;
-        }
-        let with_route = maze.map().travel_prices().0 > 0;
-        let attempt = |level| {
-            heap_cell::search_with(&maze, with_route, level, &mut Meter::new(&mut Unlimited))
-        };
-        let attempts: Vec<Decision> =
-            levels().into_iter().map(attempt).map(Result::unwrap).collect();
-        assert!(attempts.windows(2).all(|pair| pair[0] == pair[1]), "seed {seed}");
-        let Decision::Answered(found) = &attempts[0] else { continue };
-        assert_eq!(found.as_ref().map(|found| found.cost), spec.naive_cost(), "seed {seed}");
-        if let Some(found) = found.as_ref().filter(|_| with_route) {
-            assert_eq!(spec.naive_replay(&found.moves), Ok((found.cost, true)), "seed {seed}");
-        }
-        answers[usize::from(found.is_some())] += 1;
-    }
-    assert!(answers.iter().all(|&count| count > 80), "too few answers: {answers:?}");
+    let mut tally = Tally::default();
+    (0..600)
+        .for_each(|seed| compare(&spec(seed, sizes[seed as usize / 4 % 4].clone()), &mut tally));
+    // Most are asked twice, with a route and without.
+    assert!(tally.counts("heap cell").iter().all(|&count| count > 160), "{tally:?}");
 }
 
 /// Dijkstra's search, for which the naive solver vouches on smaller maps.
 fn by_dijkstra(maze: &Maze, direction: FieldDirection, sources: &[Cell]) -> Vec<u64> {
-    let mut overseer = Unlimited;
-    let meter = &mut Meter::new(&mut overseer);
+    let meter = &mut unlimited();
     let graph = CellGraph::of_area(maze, maze.map().grid(), direction, meter).unwrap();
     let mut costs = vec![UNREACHED; graph.node_count()];
     let free = sources.iter().filter(|&&cell| maze.cost(cell).is_some());
@@ -79,6 +59,8 @@ fn fields_matrices_and_trips_agree_with_dijkstras_search() {
         if maze.is_start_blocked() {
             continue;
         }
+        let entry =
+            |costs: &[u64], cell| Some(costs[map.index(cell)]).filter(|&cost| cost != UNREACHED);
         for (direction, sources) in
             [(FieldDirection::FromStart, &start[..]), (FieldDirection::ToGoals, maze.goals())]
         {
@@ -86,27 +68,19 @@ fn fields_matrices_and_trips_agree_with_dijkstras_search() {
                 continue;
             }
             let costs = by_dijkstra(&maze, direction, sources);
-            for max_cost in [u64::MAX - 1, costs[costs.len() / 2].min(u64::MAX - 1) / 2] {
-                let query = spec.builder().build_field(direction).unwrap().max_cost(max_cost);
-                let field = solver.solve_field(&query).unwrap();
-                let expected = costs.iter().map(|&cost| (cost <= max_cost).then_some(cost));
-                assert!(
-                    map.grid().cells().map(|cell| field.cost(cell)).eq(expected),
-                    "seed {seed}"
-                );
-            }
+            let query = spec.builder().build_field(direction).unwrap();
+            assert_field(query, |cell| entry(&costs, cell), seed);
         }
 
         let costs = by_dijkstra(&maze, FieldDirection::FromStart, &start);
-        let cost = |cell: &Cell| Some(costs[map.index(*cell)]).filter(|&cost| cost != UNREACHED);
+        let cost = |&cell: &Cell| entry(&costs, cell);
         let query = spec.builder_without_ends().build_matrix(start, maze.goals().to_vec()).unwrap();
         let matrix = solver.solve_matrix(&query).unwrap();
         assert!(matrix.costs().eq(maze.goals().iter().map(cost)), "seed {seed}");
         let outcome = solver.include_route(true).solve(&maze).unwrap();
         assert_eq!(outcome.cost(), maze.goals().iter().filter_map(cost).min(), "seed {seed}");
 
-        let mut overseer = Unlimited;
-        let meter = &mut Meter::new(&mut overseer);
+        let meter = &mut unlimited();
         let graph =
             CellGraph::of_area(&maze, map.grid(), FieldDirection::FromStart, meter).unwrap();
         let blocks = heap_cell::from_sources(map, &graph, &start, |_, _| false, meter).unwrap();
@@ -125,10 +99,8 @@ fn it_hands_over_early_in_a_winding_corridor() {
     let costs: Vec<i32> = (0..SIDE * SIDE).map(cost).collect();
     let maze =
         Maze::builder(SIDE, SIDE).costs(costs).start((0, 0)).goal((200, 200)).build().unwrap();
-    let mut overseer = Unlimited;
-    let meter = &mut Meter::new(&mut overseer);
+    let meter = &mut unlimited();
     assert_eq!(heap_cell::search_with(&maze, true, Level::new(), meter), Ok(Decision::Declined));
     assert!(meter.work() < 2000, "it spent {}", meter.work());
-    let expected = by_general_search(&maze).unwrap();
-    assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(expected));
+    assert_eq!(solved_cost(&maze).unwrap(), by_general_search(&maze).unwrap());
 }

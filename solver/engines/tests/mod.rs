@@ -13,175 +13,189 @@ mod walkers;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use fastrand::Rng;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use self::oracle::{Costs, Recipe, Spec};
+use self::oracle::{Costs, Recipe, Spec, Spot};
 use super::alt::Alt;
+use super::choice::{Search, Suits};
 use super::decision::{Decision, Found};
 use super::timed::{CostLeft, refine, safe_intervals};
 use super::{bitset, general, grid_a_star, hierarchy, jump_points, key_graph, sweep};
-use crate::solver::model::Features;
-use crate::solver::search::{Meter, Overseer, StraightLine};
-use crate::solver::{Maze, Move, MoveSet, Scratch, SolveError, Solver, Verdict};
+use crate::solver::model::{Features, State};
+use crate::solver::search::{Meter, Overseer, Result, StraightLine};
+use crate::{
+    Area, Cell, CornerRule, Edge, FieldDirection, Map, Maze, MazeBuilder, Move, MoveSet, Scratch,
+    SolveError, Solver, Verdict,
+};
+
+fn spot(cell: Cell) -> Spot {
+    (cell.row.into(), cell.column.into())
+}
+
+fn cell((row, column): Spot) -> Cell {
+    Cell::new(row as u32, column as u32)
+}
+
+fn either_costs(seed: u64) -> Costs {
+    [Costs::Equal, Costs::Varied][seed as usize % 2]
+}
+
+fn square(sides: RangeInclusive<u32>, costs: Costs, groups: RangeInclusive<usize>) -> Recipe {
+    Recipe { rows: sides.clone(), columns: sides, costs, groups }
+}
 
 fn handles(maze: &Maze, handled: Features) -> bool {
     maze.features().are_within(handled)
 }
 
+fn solved_cost(maze: &Maze) -> Option<u64> {
+    Solver::new().solve(maze).unwrap().cost()
+}
+
+/// What `solver` finds, in the form in which an engine gives it.
+fn found_by(solver: &Solver, maze: &Maze) -> Option<Found> {
+    let outcome = solver.solve(maze).unwrap();
+    let mut found = Found::new(outcome.cost()?, Vec::new());
+    if let Some(route) = outcome.route() {
+        (found.moves, found.actions) = (route.moves().to_vec(), route.actions().to_vec());
+    }
+    Some(found)
+}
+
 /// For mazes too large for the naive solver, which has vouched for this search.
 fn by_general_search(maze: &Maze) -> Option<u64> {
     let maze = Some(maze).filter(|maze| !maze.is_start_blocked())?;
-    let found =
-        general::search(maze, false, &mut StraightLine::new(maze), &mut Meter::new(&mut Unlimited));
-    found.unwrap().map(|found| found.cost)
+    let line = &mut StraightLine::new(maze, &mut unlimited()).unwrap();
+    general::search(maze, false, line, &mut unlimited()).unwrap().map(|found| found.cost)
 }
 
-pub(super) struct Unlimited;
+/// What one engine makes of `maze`.
+fn ask(search: Search, maze: &Maze, with_route: bool) -> Decision {
+    search(maze, with_route, &mut Scratch::new(), &mut unlimited()).unwrap()
+}
+
+pub(super) fn unlimited() -> Meter<'static> {
+    Meter::new(Box::leak(Box::new(Unlimited)))
+}
+
+struct Unlimited;
 
 impl Overseer for Unlimited {
-    fn check_in(&mut self, _work: u64) -> Result<(), SolveError> {
+    fn check_in(&mut self, _work: u64) -> Result<()> {
         Ok(())
     }
 
-    fn grant(&mut self, _bytes: usize) -> Result<(), SolveError> {
+    fn grant(&mut self, _bytes: usize) -> Result<()> {
         Ok(())
     }
 }
 
-/// The best vectors of this CPU, the portable ones, and AVX2 where it lies between.
-fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::new(), Level::baseline()];
+/// What `search` decides, which must be the same with the best vectors of this CPU, the portable ones,
+/// and AVX2 where it lies between.
+fn on_every_cpu(spec: &Spec, search: impl Fn(Level, &mut Meter) -> Result<Decision>) -> Decision {
+    let mut levels = vec![Level::baseline()];
     #[cfg(target_arch = "x86_64")]
     levels.extend(Level::new().as_avx2().map(Simd::level));
-    levels
+    let best = search(Level::new(), &mut unlimited());
+    for level in levels {
+        assert_eq!(search(level, &mut unlimited()), best, "the CPU mattered: {spec:?}");
+    }
+    best.unwrap()
 }
 
-/// How often each engine gave each kind of answer, so that no comparison is empty.
+/// How often each engine found a route, and none, so that no comparison is empty.
 #[derive(Debug, Default)]
 struct Tally(BTreeMap<(&'static str, bool), usize>);
 
 impl Tally {
+    fn add(&mut self, engine: &'static str, is_solved: bool) {
+        *self.0.entry((engine, is_solved)).or_default() += 1;
+    }
+
+    /// Of the routes, and of the proofs that there is none.
+    fn counts(&self, engine: &'static str) -> [usize; 2] {
+        [true, false].map(|is_solved| self.0.get(&(engine, is_solved)).copied().unwrap_or(0))
+    }
+
     fn assert_both_answers_from(&self, engines: &[&'static str]) {
         for &engine in engines.iter().chain(&["general"]) {
-            for solved in [true, false] {
-                assert!(
-                    self.0.get(&(engine, solved)) >= Some(&3),
-                    "{engine} is barely tested: {self:?}"
-                );
-            }
+            let is_tested = self.counts(engine).iter().all(|&count| count >= 3);
+            assert!(is_tested, "{engine} is barely tested: {self:?}");
         }
     }
 }
 
-fn compare(spec: &Spec, tally: &mut Tally) {
-    let (maze, expected) = (spec.maze(), spec.naive_cost());
-    let mut check = |engine: &'static str, with_route: bool, found: Option<&Found>| {
-        assert_eq!(found.map(|found| found.cost), expected, "{engine}: {spec:?}");
-        if let Some(found) = found.filter(|_| with_route) {
-            assert_eq!(
-                spec.naive_replay(&found.moves),
-                Ok((found.cost, true)),
-                "{engine}: {spec:?}"
-            );
+/// What each engine that takes `spec` makes of it.
+fn decisions(spec: &Spec, maze: &Maze, with_route: bool) -> Result<Vec<(&'static str, Decision)>> {
+    let (mut all, meter) = (Vec::new(), &mut unlimited());
+    let found = general::search(maze, with_route, &mut StraightLine::new(maze, meter)?, meter)?;
+    all.push(("general", Decision::Answered(found)));
+    if maze.has_moving_walls() && maze.map().cell_count() <= 150 {
+        let outward = CostLeft::outward_trip(maze);
+        let bound = &mut CostLeft::new(maze, outward.as_ref(), meter)?;
+        let name = if let CostLeft::Swept { .. } = bound { "swept bound" } else { "other bound" };
+        all.push((name, Decision::Answered(general::search(maze, with_route, bound, meter)?)));
+        if safe_intervals::suit(maze) {
+            let found = safe_intervals::search(maze, with_route, bound, meter)?;
+            all.push(("intervals", Decision::Answered(found)));
         }
-        *tally.0.entry((engine, found.is_some())).or_default() += 1;
-    };
+        // The small budget makes suspects, and leaves proofs to the frontiers.
+        let budget = if with_route { 1 << 20 } else { 3000 };
+        all.push(("refinement", refine::search(maze, budget, bound, meter)?));
+    }
+    let plain: [(_, _, Suits, Search); 3] = [
+        ("grid", grid_a_star::HANDLES, grid_a_star::suits, grid_a_star::search),
+        ("jump points", jump_points::HANDLES, jump_points::suits, jump_points::search),
+        ("keys", key_graph::HANDLES, key_graph::suits, key_graph::search),
+    ];
+    for (name, _, _, search) in plain.into_iter().filter(|row| handles(maze, row.1) && row.2(maze))
+    {
+        all.push((name, ask(search, maze, with_route)));
+    }
+    if handles(maze, bitset::HANDLES) {
+        let strips =
+            on_every_cpu(spec, |cpu, meter| bitset::search_large(maze, with_route, cpu, meter));
+        all.extend([("strips", strips), ("bitsets", bitset::search(maze, with_route, meter)?)]);
+    }
+    if handles(maze, super::heap_cell::HANDLES) {
+        let search =
+            |cpu, meter: &mut Meter| super::heap_cell::search_with(maze, with_route, cpu, meter);
+        all.push(("heap cell", on_every_cpu(spec, search)));
+    }
+    // The lowest blocks put borders into the smallest mazes.
+    for height in sweep::HEIGHTS.into_iter().chain([1, 2]).filter(|_| handles(maze, sweep::HANDLES))
+    {
+        let search =
+            |cpu, meter: &mut Meter| sweep::search_with(maze, with_route, height, cpu, meter);
+        all.push(("sweep", on_every_cpu(spec, search)));
+    }
+    Ok(all)
+}
+
+fn compare(spec: &Spec, tally: &mut Tally) {
+    let (maze, expected) = (&spec.maze(), spec.naive_cost());
     let is_trivial = maze.is_start_blocked()
         || spec.naive_replay(&[]) == Ok((0, true))
-        || maze.goals().iter().all(|&goal| maze.cost(goal).is_none());
-
+        || maze.free_goals().next().is_none();
+    if let Some(route) = Solver::new().include_route(true).solve(maze).unwrap().route() {
+        let cells = spec.naive_walk(route.moves()).map(|walk| walk.2);
+        assert_eq!(cells, Ok(route.cells().map(spot).collect()), "{spec:?}");
+    }
     for with_route in [false, true] {
-        let outcome = Solver::new().include_route(with_route).solve(&maze).unwrap();
-        let moves = outcome.route().map(|route| route.moves().to_vec()).unwrap_or_default();
-        if let Some(route) = outcome.route() {
-            let cells = route.cells().map(|cell| (cell.row.into(), cell.column.into())).collect();
-            assert_eq!(spec.naive_walk(&moves).map(|walk| walk.2), Ok(cells), "{spec:?}");
-        }
-        check("solver", with_route, outcome.cost().map(|cost| Found::new(cost, moves)).as_ref());
-        if is_trivial {
-            continue;
-        }
-        let mut overseer = Unlimited;
-        let meter = &mut Meter::new(&mut overseer);
-
-        let found = general::search(&maze, with_route, &mut StraightLine::new(&maze), meter);
-        check("general", with_route, found.unwrap().as_ref());
-
-        if maze.has_moving_walls() && maze.map().cell_count() <= 150 {
-            let outward = CostLeft::outward_trip(&maze);
-            let bound = &mut CostLeft::new(&maze, outward.as_ref(), meter).unwrap();
-            let name =
-                if matches!(bound, CostLeft::Swept { .. }) { "swept bound" } else { "other bound" };
-            check(
-                name,
-                with_route,
-                general::search(&maze, with_route, bound, meter).unwrap().as_ref(),
-            );
-            if safe_intervals::suit(&maze) {
-                check(
-                    "intervals",
-                    with_route,
-                    safe_intervals::search(&maze, with_route, bound, meter).unwrap().as_ref(),
-                );
-            }
-            // The small budget makes suspects, and leaves proofs to the frontiers.
-            let budget = if with_route { 1 << 20 } else { 3000 };
-            if let Decision::Answered(found) = refine::search(&maze, budget, bound, meter).unwrap()
+        let mut all =
+            if is_trivial { Vec::new() } else { decisions(spec, maze, with_route).unwrap() };
+        let solver = Solver::new().include_route(with_route);
+        all.push(("solver", Decision::Answered(found_by(&solver, maze))));
+        for (engine, decision) in all {
+            let Decision::Answered(found) = decision else { continue };
+            assert_eq!(found.as_ref().map(|found| found.cost), expected, "{engine}: {spec:?}");
+            tally.add(engine, found.is_some());
+            if let Some(Found { cost, moves, .. }) = found
+                && (with_route || !moves.is_empty())
             {
-                check("refinement", true, found.as_ref());
-            }
-        }
-
-        if handles(&maze, grid_a_star::HANDLES) && grid_a_star::suits(&maze) {
-            let decision = grid_a_star::search(&maze, with_route, &mut Scratch::new(), meter);
-            check("grid", with_route, decision.unwrap().answer().unwrap().as_ref());
-        }
-
-        if handles(&maze, jump_points::HANDLES)
-            && let Decision::Answered(found) =
-                jump_points::search(&maze, with_route, &mut Scratch::new(), meter).unwrap()
-        {
-            check("jump points", with_route, found.as_ref());
-        }
-
-        if handles(&maze, key_graph::HANDLES)
-            && key_graph::suits(&maze)
-            && let Decision::Answered(found) =
-                key_graph::search(&maze, with_route, &mut Scratch::new(), meter).unwrap()
-        {
-            check("keys", with_route, found.as_ref());
-        }
-
-        let mut routes = Vec::new();
-        for level in levels() {
-            if handles(&maze, bitset::HANDLES)
-                && let Decision::Answered(found) =
-                    bitset::search(&maze, with_route, || level, meter).unwrap()
-            {
-                check("bitsets", with_route, found.as_ref());
-                routes.push(found);
-            }
-        }
-        assert!(
-            routes.windows(2).all(|pair| pair[0] == pair[1]),
-            "the CPU changed the route: {spec:?}"
-        );
-
-        // The lowest blocks put borders into the smallest mazes.
-        for height in [sweep::HEIGHTS[0], sweep::HEIGHTS[1], 1, 2]
-            .into_iter()
-            .filter(|_| handles(&maze, sweep::HANDLES))
-        {
-            let attempt =
-                |level| sweep::search_with(&maze, with_route, height, level, meter).unwrap();
-            let attempts: Vec<Decision> = levels().into_iter().map(attempt).collect();
-            assert!(
-                attempts.windows(2).all(|pair| pair[0] == pair[1]),
-                "the CPU changed the route: {spec:?}"
-            );
-            if let Decision::Answered(found) = &attempts[0] {
-                check("sweep", with_route, found.as_ref());
+                assert_eq!(spec.naive_replay(&moves), Ok((cost, true)), "{engine}: {spec:?}");
             }
         }
     }
@@ -244,24 +258,17 @@ fn frontiers_under_any_horizon_and_frame_interval() {
         let (rows, columns) = if seed % 4 == 0 { (2..=9, 60..=135) } else { (9..=30, 2..=12) };
         let mut spec = Recipe { rows, columns, costs: Costs::Equal, groups: 1..=3 }.spec(seed);
         spec.costs.iter_mut().filter(|cost| **cost >= 0).for_each(|cost| *cost = 1);
-        let (maze, mut overseer) = (spec.maze(), Unlimited);
+        let maze = spec.maze();
         let Some(moves) = spec.naive_cost().filter(|&moves| moves > 0) else { continue };
         for (slack, frame_interval) in [(0, 1), (1, 2), (3, 5), (9, 3), (40, 32)] {
             let horizon = bitset::Horizon::new(&maze, slack);
             let is_in_time = u64::from(spec.start_tick) + moves <= horizon.unwrap().tick;
-            let (plan, meter) =
-                (bitset::Plan { horizon, frame_interval }, &mut Meter::new(&mut overseer));
-            let Ok(Decision::Answered(found)) =
-                bitset::search_strips(&maze, true, plan, Level::new(), meter)
-            else {
-                panic!("no answer with slack {slack}: {spec:?}");
-            };
-            let replayed = found.map(|found| (found.cost, spec.naive_replay(&found.moves)));
-            assert_eq!(
-                replayed,
-                is_in_time.then_some((moves, Ok((moves, true)))),
-                "slack {slack}: {spec:?}"
-            );
+            let plan = bitset::Plan { horizon, frame_interval };
+            let decision = bitset::search_strips(&maze, true, plan, Level::new(), &mut unlimited());
+            let replay = |found: Found| (found.cost, spec.naive_replay(&found.moves));
+            let replayed = decision.unwrap().answer().map(|found| found.map(replay));
+            let expected = is_in_time.then_some((moves, Ok((moves, true))));
+            assert_eq!(replayed, Some(expected), "slack {slack}: {spec:?}");
             *(if is_in_time { &mut in_time } else { &mut too_late }) += 1;
         }
     }
@@ -271,23 +278,18 @@ fn frontiers_under_any_horizon_and_frame_interval() {
 /// Several blocks of the sweeps each way.
 #[test]
 fn sweeps_agree_with_the_general_search_across_many_blocks() {
+    let recipe =
+        Recipe { rows: 100..=300, columns: 250..=400, costs: Costs::Varied, groups: 0..=0 };
     let mut answered = 0;
     for seed in 0..80 {
-        let spec =
-            Recipe { rows: 100..=300, columns: 250..=400, costs: Costs::Varied, groups: 0..=0 }
-                .spec(seed);
-        let (maze, mut overseer) = (spec.maze(), Unlimited);
-        let meter = &mut Meter::new(&mut overseer);
+        let spec = recipe.spec(seed);
+        let maze = spec.maze();
         if handles(&maze, sweep::HANDLES)
             && !maze.is_start_blocked()
-            && let Decision::Answered(found) =
-                sweep::search(&maze, true, &mut Scratch::new(), meter).unwrap()
+            && let Decision::Answered(found) = ask(sweep::search, &maze, true)
         {
-            assert_eq!(
-                found.as_ref().map(|found| found.cost),
-                by_general_search(&maze),
-                "seed {seed}"
-            );
+            let cost = found.as_ref().map(|found| found.cost);
+            assert_eq!(cost, by_general_search(&maze), "seed {seed}");
             if let Some(found) = found {
                 assert_eq!(spec.naive_replay(&found.moves), Ok((found.cost, true)), "seed {seed}");
                 answered += 1;
@@ -308,65 +310,72 @@ fn routes_traced_between_kept_frames() {
         spec.goals = vec![((spec.start.0 + 17) % spec.rows, spec.start.1 / 2)];
         spec.cycle = vec![MoveSet::ALL_NINE.iter().collect()];
         spec.groups.iter_mut().for_each(|group| group.cells.truncate(3000));
-        let maze = spec.maze();
-        let solver = Solver::new().include_route(true);
-        let outcome = solver.solve(&maze).unwrap();
-        if let (Some(cost), Some(route)) = (outcome.cost(), outcome.route()) {
-            assert_eq!(
-                solver.check_route(&maze, route.moves()).unwrap().verdict(),
-                Verdict::Optimal
-            );
-            if solved < 8 {
-                assert_eq!(by_general_search(&maze), Some(cost));
-                assert_eq!(spec.naive_replay(route.moves()), Ok((cost, true)));
-            }
-            solved += 1;
+        let (maze, solver) = (spec.maze(), Solver::new().include_route(true));
+        let Some(Found { cost, moves, .. }) = found_by(&solver, &maze) else { continue };
+        assert_eq!(solver.check_route(&maze, &moves).unwrap().verdict(), Verdict::Optimal);
+        if solved < 8 {
+            assert_eq!(by_general_search(&maze), Some(cost));
+            assert_eq!(spec.naive_replay(&moves), Ok((cost, true)));
         }
+        solved += 1;
     }
     assert!(solved >= 20, "only {solved} were solved");
 }
 
+/// Has a random walk judged: legal so far as it can be, then one move more. `naive_walk` is given moves
+/// and their actions, and `naive_best` gives the least cost.
+fn judge_any_walk(
+    maze: &Maze,
+    naive_walk: impl Fn(&[Move], &[u32]) -> Result<(u64, bool, Vec<Spot>), Option<usize>>,
+    naive_best: impl Fn() -> Option<u64>,
+    rng: &mut Rng,
+) -> Verdict {
+    let (mut moves, mut actions) = (Vec::new(), Vec::new());
+    for _ in 0..rng.usize(..40) {
+        moves.push(Move::ALL[rng.usize(..9)]);
+        actions.push(rng.u32(..maze.action_names().len().max(1) as u32));
+        if naive_walk(&moves, &actions).is_err() && rng.u8(..30) > 0 {
+            _ = (moves.pop(), actions.pop());
+        }
+    }
+    let check = Solver::new().check_actions(maze, &moves, &actions).unwrap();
+    let found = (check.cost(), check.best_cost(), check.failed_move().map(|failure| failure.0));
+    let expected = match naive_walk(&moves, &actions) {
+        Ok((cost, true, _)) => (Some(cost), naive_best(), None),
+        Ok((cost, false, _)) => (Some(cost), None, None),
+        Err(index) => (None, None, index),
+    };
+    assert_eq!(found, expected, "{moves:?} by {actions:?} in {maze:?}");
+    check.verdict()
+}
+
+fn assert_each_verdict(verdicts: impl Iterator<Item = Verdict>) {
+    let verdicts = Vec::from_iter(verdicts);
+    for verdict in [Verdict::Optimal, Verdict::Suboptimal, Verdict::Incomplete, Verdict::Illegal] {
+        let count = verdicts.iter().filter(|&&each| each == verdict).count();
+        assert!(count > 20, "only {count} routes were {verdict:?}");
+    }
+}
+
 #[test]
 fn checked_routes_get_the_naive_verdict() {
-    let mut verdicts = Vec::new();
-    for seed in 0..4000 {
-        let mut spec = Recipe { rows: 1..=5, columns: 1..=5, costs: Costs::Varied, groups: 0..=2 }
-            .spec(seed / 2);
-        let rng = &mut fastrand::Rng::with_seed(seed / 2);
+    assert_each_verdict((0..4000).map(|seed| {
+        let mut spec = square(1..=5, Costs::Varied, 0..=2).spec(seed / 2);
+        let rng = &mut Rng::with_seed(seed / 2);
         if seed % 2 == 1 {
             rules::add_any_rules(&mut spec, rng);
         }
-        // A walk that is legal so far as it can be, then one move more.
-        let mut moves = Vec::new();
-        for _ in 0..rng.usize(..40) {
-            moves.push(Move::ALL[rng.usize(..9)]);
-            if spec.naive_replay(&moves).is_err() && rng.u8(..30) > 0 {
-                moves.pop();
-            }
-        }
-        let check = Solver::new().check_route(&spec.maze(), &moves).unwrap();
-        let found = (check.cost(), check.best_cost(), check.failed_move().map(|failure| failure.0));
-        let expected = match spec.naive_replay(&moves) {
-            Ok((cost, true)) => (Some(cost), spec.naive_cost(), None),
-            Ok((cost, false)) => (Some(cost), None, None),
-            Err(index) => (None, None, index),
-        };
-        assert_eq!(found, expected, "{moves:?} in {spec:?}");
-        verdicts.push(check.verdict());
-    }
-    for verdict in [Verdict::Optimal, Verdict::Suboptimal, Verdict::Incomplete, Verdict::Illegal] {
-        assert!(verdicts.contains(&verdict), "no route was {verdict:?}");
-    }
+        judge_any_walk(&spec.maze(), |moves, _| spec.naive_walk(moves), || spec.naive_cost(), rng)
+    }));
 }
 
 #[test]
 fn sweeps_hand_over_rather_than_saturate() {
     let costs = vec![30_000, 30_000, 30_000, 30_000, 5];
     let maze = Maze::builder(1, 5).costs(costs).start((0, 0)).goal((0, 4)).build().unwrap();
-    let attempt =
-        sweep::search_with(&maze, false, 7, Level::new(), &mut Meter::new(&mut Unlimited));
+    let attempt = sweep::search_with(&maze, false, 7, Level::new(), &mut unlimited());
     assert_eq!(attempt, Ok(Decision::Declined));
-    assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(90_005));
+    assert_eq!(solved_cost(&maze), Some(90_005));
 }
 
 #[test]
@@ -380,7 +389,6 @@ fn frontiers_hand_over_where_they_are_thin() {
         .turn_order(crate::solver::TurnOrder::Simultaneous)
         .build()
         .unwrap();
-    let attempt = bitset::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
-    assert_eq!(attempt, Ok(Decision::Declined));
-    assert_eq!(Solver::new().solve(&maze).unwrap().cost(), Some(199_999));
+    assert_eq!(bitset::search(&maze, false, &mut unlimited()), Ok(Decision::Declined));
+    assert_eq!(solved_cost(&maze), Some(199_999));
 }

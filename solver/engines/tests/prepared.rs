@@ -1,14 +1,11 @@
 //! Prepared maps, against the naive solver and against the same maps unprepared.
 
-use fastrand::Rng;
-
+use super::fields::assert_field;
 use super::oracle::Group;
 use super::*;
 use crate::solver::engines::general::GeneralSearch;
-use crate::solver::model::State;
-use crate::solver::prepare::{Nodes, Prepared, prepare};
+use crate::solver::prepare::{Nodes, Prepared};
 use crate::solver::search::{Heuristic, Next, UniformPrices};
-use crate::solver::{Area, Cell, CornerRule, Edge, FieldDirection, Map};
 
 /// Blocks, slopes and specks of wall, on costs that are all alike or that vary.
 pub(super) fn landscape(sides: RangeInclusive<u32>, costs: Costs, seed: u64) -> Spec {
@@ -31,7 +28,7 @@ pub(super) fn landscape(sides: RangeInclusive<u32>, costs: Costs, seed: u64) -> 
             }
         }
     }
-    let eight = MoveSet::STRAIGHT.union(MoveSet::DIAGONAL);
+    let eight = MoveSet::EIGHT;
     if let Some(moves) = [MoveSet::STRAIGHT, eight, eight, MoveSet::ALL_NINE].get(rng.usize(..5)) {
         spec.cycle = vec![moves.iter().collect()];
     }
@@ -68,8 +65,21 @@ fn prepared(spec: &Spec) -> Map {
     prepared
 }
 
-pub(super) fn on(map: &Map, spec: &Spec) -> Maze {
-    spec.builder().split().unwrap().1.on(map.clone()).build().unwrap()
+/// The trip of `maze`, on another `map`.
+pub(super) fn on(map: &Map, maze: MazeBuilder) -> MazeBuilder {
+    maze.split().unwrap().1.on(map.clone())
+}
+
+/// `maze` is the trip of `spec`, which has this `cost`.
+pub(super) fn assert_trip(maze: &Maze, spec: &Spec, cost: Option<u64>, scratch: &mut Scratch) {
+    let solver = Solver::new().include_route(true);
+    let outcome = solver.solve_in(maze, scratch).unwrap();
+    assert_eq!(outcome.cost(), cost, "{spec:?}");
+    assert_eq!(Solver::new().solve_in(maze, scratch).unwrap().cost(), cost, "{spec:?}");
+    assert_eq!(solver.solve(maze).unwrap(), outcome, "the scratch mattered: {spec:?}");
+    if let Some(route) = outcome.route() {
+        assert_eq!(spec.naive_replay(route.moves()), Ok((cost.unwrap(), true)), "{spec:?}");
+    }
 }
 
 /// Several trips on each map, all in one scratch. `expected` gives the cost of a trip.
@@ -88,15 +98,9 @@ fn compare_trips(
             let mut spec = Spec { goals: goals.collect(), ..spec.clone() };
             spec.start = any_spot(&spec, rng);
             change(&mut spec, rng);
-            let (maze, cost) = (on(&map, &spec), expected(&spec));
-            let outcome = solver.solve_in(&maze, scratch).unwrap();
-            assert_eq!(outcome.cost(), cost, "{spec:?}");
-            assert_eq!(Solver::new().solve_in(&maze, scratch).unwrap().cost(), cost, "{spec:?}");
-            assert_eq!(solver.solve(&maze).unwrap(), outcome, "the scratch mattered: {spec:?}");
+            let (maze, cost) = (on(&map, spec.builder()).build().unwrap(), expected(&spec));
+            assert_trip(&maze, &spec, cost, scratch);
             assert_eq!(solver.solve_in(&spec.maze(), scratch).unwrap().cost(), cost, "{spec:?}");
-            if let Some(route) = outcome.route() {
-                assert_eq!(spec.naive_replay(route.moves()), Ok((cost.unwrap(), true)), "{spec:?}");
-            }
             if !maze.is_start_blocked() && !maze.is_goal(maze.start()) {
                 *tally.entry(engine(&maze, cost.is_some())).or_default() += 1;
             }
@@ -108,9 +112,8 @@ fn compare_trips(
 /// What answers a trip on a prepared map.
 fn engine(maze: &Maze, has_route: bool) -> &'static str {
     let prepared = Prepared::of(maze.map()).unwrap();
-    let search = |meter| hierarchy::search(maze, false, &mut Scratch::new(), meter);
     let is_by_hierarchy = handles(maze, hierarchy::HANDLES)
-        && search(&mut Meter::new(&mut Unlimited)) != Ok(Decision::Declined);
+        && ask(hierarchy::search, maze, false) != Decision::Declined;
     match (Prepared::hierarchy(maze.map()), &prepared.landmarks) {
         _ if prepared.goals_in_reach(maze).next().is_none() => "components",
         (Some((own, _)), _) if is_by_hierarchy => match (&own.nodes, maze.corner_rule()) {
@@ -195,7 +198,7 @@ fn shortcuts_and_cores() {
 
 #[test]
 fn jump_points_find_what_the_corners_do() {
-    let (mut tally, scratch, mut overseer) = (BTreeMap::new(), &mut Scratch::new(), Unlimited);
+    let mut tally = BTreeMap::new();
     for seed in 0..500 {
         let (spec, rng) = (landscape(3..=80, Costs::Equal, seed), &mut Rng::with_seed(seed));
         if UniformPrices::of(spec.maze().map()).is_none() {
@@ -206,17 +209,17 @@ fn jump_points_find_what_the_corners_do() {
         for _ in 0..free.len().min(20) {
             let [start, goal] = [(); 2].map(|()| free[rng.usize(..free.len())]);
             let maze = map.trip().start(start).goal(goal).build().unwrap();
-            let decision =
-                jump_points::search(&maze, true, scratch, &mut Meter::new(&mut overseer));
-            let Decision::Answered(found) = decision.unwrap() else { continue };
+            let Decision::Answered(found) = ask(jump_points::search, &maze, true) else { continue };
+            let expected = solved_cost(&maze);
             let check = |found: Found| {
                 let check = Solver::new().check_route(&maze, &found.moves).unwrap();
-                check
-                    .cost()
-                    .filter(|&cost| cost == found.cost && check.verdict() == Verdict::Optimal)
+                (found.cost, check.verdict())
             };
-            let expected = Solver::new().solve(&maze).unwrap().cost();
-            assert_eq!(found.map(check), expected.map(Some), "{start} to {goal}: {spec:?}");
+            assert_eq!(
+                found.map(check),
+                expected.map(|cost| (cost, Verdict::Optimal)),
+                "{start} to {goal}: {spec:?}"
+            );
             *tally.entry(engine(&maze, expected.is_some())).or_default() += 1;
         }
     }
@@ -263,8 +266,7 @@ fn outliers() {
 #[test]
 fn tiles() {
     let maps = (0..600).map(|seed| {
-        let mut spec =
-            landscape(3..=12, [Costs::Equal, Costs::Varied][seed as usize % 2], seed / 2);
+        let mut spec = landscape(3..=12, either_costs(seed), seed / 2);
         spec.add_specials(1 + seed as usize % 23, seed % 3 == 0, &mut Rng::with_seed(seed));
         spec
     });
@@ -286,8 +288,7 @@ fn standing_walls() {
 
 #[test]
 fn moving_walls() {
-    let maps = (0..300)
-        .map(|seed| landscape(4..=10, [Costs::Equal, Costs::Varied][seed as usize % 2], seed));
+    let maps = (0..300).map(|seed| landscape(4..=10, either_costs(seed), seed));
     let add_walls = |spec: &mut Spec, rng: &mut Rng| match rng.bool() {
         true => spec.add_robots(rng.usize(1..6), rng),
         false => spec.add_guards(rng.usize(1..4), rng),
@@ -300,13 +301,14 @@ fn moving_walls() {
 fn no_move_lowers_the_bound_by_more_than_it_pays() {
     let mut above_a_line = 0;
     for seed in 0..400 {
-        let mut spec = landscape(10..=40, [Costs::Equal, Costs::Varied][seed as usize % 2], seed);
+        let mut spec = landscape(10..=40, either_costs(seed), seed);
         if seed % 6 == 1 {
             spec = with_outliers(spec, seed);
         }
         spec.add_specials(if seed % 5 == 0 { 30 } else { 0 }, false, &mut Rng::with_seed(seed));
-        let maze = on(&prepared(&spec), &spec);
-        let (map, mut alt, mut line) = (maze.map(), Alt::new(&maze), StraightLine::new(&maze));
+        let maze = on(&prepared(&spec), spec.builder()).build().unwrap();
+        let (map, mut alt) = (maze.map(), Alt::new(&maze, &mut unlimited()).unwrap());
+        let mut line = StraightLine::new(&maze, &mut unlimited()).unwrap();
         for cell in map.grid().cells().filter(|&cell| map.cost(cell).is_some()) {
             let state = State { cell, ..maze.first_state() };
             for (State { cell: next, .. }, price) in
@@ -328,12 +330,8 @@ fn routes_over_free_cells_stay_short() {
     let solver = Solver::new().include_route(true);
     for map in [solver.prepare(&map).unwrap(), map] {
         let maze = map.trip().start((100, 100)).goal((120, 90)).build().unwrap();
-        let found =
-            grid_a_star::search(&maze, true, &mut Scratch::new(), &mut Meter::new(&mut Unlimited));
-        assert_eq!(
-            found.unwrap().answer().flatten().map(|found| (found.cost, found.moves.len())),
-            Some((0, 30))
-        );
+        let found = ask(grid_a_star::search, &maze, true).answer().flatten().unwrap();
+        assert_eq!((found.cost, found.moves.len()), (0, 30));
     }
 }
 
@@ -379,7 +377,7 @@ fn small_questions_ask_for_nothing_in_proportion_to_the_map() {
             if index % 160 == 150 || index % 41 == 0 { -1 } else { 1 + index % dearest }
         };
         let map = Maze::builder(160, 160).costs((0..160 * 160).map(cost).collect::<Vec<_>>());
-        let map = prepare(&map.build_map().unwrap(), &mut Meter::new(&mut Unlimited)).unwrap();
+        let map = Solver::new().prepare(&map.build_map().unwrap()).unwrap();
         let (trip, scratch) = (map.trip().start((100, 101)), &mut Scratch::new());
         Solver::new().solve_in(&trip.clone().goal((3, 4)).build().unwrap(), scratch).unwrap();
         let solver = Solver::new().memory_limit(1 << 14).time_limit(std::time::Duration::ZERO);
@@ -406,10 +404,8 @@ fn fields_on_flat_arrays_agree_with_the_general_search() {
     let mut entries = 0;
     for seed in 0..160 {
         let sides = if seed % 8 == 2 { 130..=270 } else { 16..=70 };
-        let (mut spec, rng) = (
-            landscape(sides, [Costs::Equal, Costs::Varied][seed as usize / 8 % 2], seed),
-            &mut Rng::with_seed(seed),
-        );
+        let (mut spec, rng) =
+            (landscape(sides, either_costs(seed / 8), seed), &mut Rng::with_seed(seed));
         match seed % 8 {
             2 | 6 => (spec.weights, spec.corner_rule) = ([1; 3], CornerRule::Cut),
             4 if spec.costs.len() < 1500 => add_standing_walls(&mut spec, rng),
@@ -417,27 +413,18 @@ fn fields_on_flat_arrays_agree_with_the_general_search() {
             _ => {}
         }
         spec.cycle.truncate(4);
-        let mut query = spec.builder().build_field(FieldDirection::FromStart).unwrap();
-        for _ in 0..3 {
-            let (maze, mut expected, mut overseer) = (&query.maze, BTreeMap::new(), Unlimited);
-            let (meter, line) = (&mut Meter::new(&mut overseer), &mut NoHeuristic);
-            let visit = |state: State, cost, _| {
-                (cost <= query.max_cost && !maze.is_start_blocked()).then(|| {
-                    expected.entry(state.cell).or_insert(cost);
-                    Next::Continue
-                })
-            };
-            GeneralSearch::for_field(maze, line, meter)
-                .unwrap()
-                .run(line, u64::MAX, visit, meter)
-                .unwrap();
-            let flat = Solver::new().solve_field(&query).unwrap();
-            let found = maze.map().grid().cells().filter_map(|cell| Some((cell, flat.cost(cell)?)));
-            assert!(found.eq(expected), "seed {seed}, up to {}", query.max_cost);
-            let costs: Vec<u64> = flat.costs().flatten().collect();
-            entries += costs.len();
-            query = query.max_cost(rng.choice(costs).unwrap_or(0));
-        }
+        let (maze, mut expected, meter) = (spec.maze(), BTreeMap::new(), &mut unlimited());
+        let visit = |state: State, cost, _| {
+            (!maze.is_start_blocked()).then(|| {
+                expected.entry(state.cell).or_insert(cost);
+                Next::Continue
+            })
+        };
+        let mut search = GeneralSearch::for_field(&maze, &mut NoHeuristic, meter).unwrap();
+        search.run(&mut NoHeuristic, u64::MAX, visit, meter).unwrap();
+        let query = spec.builder().build_field(FieldDirection::FromStart).unwrap();
+        assert_field(query, |cell| expected.get(&cell).copied(), seed);
+        entries += expected.len();
     }
-    assert!(entries > 300_000, "only {entries} entries were compared");
+    assert!(entries > 200_000, "only {entries} entries were compared");
 }

@@ -1,9 +1,7 @@
 //! The puzzles' rules, weights, one-off walls, held goals, keys and portals, alone and all together.
 
-use fastrand::Rng;
-
 use super::*;
-use crate::{Area, CornerRule, Edge, Puzzle};
+use crate::Puzzle;
 
 pub fn add_any_rules(spec: &mut Spec, rng: &mut Rng) {
     if rng.bool() {
@@ -28,10 +26,6 @@ fn compare_changed(recipe: &Recipe, seeds: u64, change: impl Fn(&mut Spec, &mut 
         compare(&spec, &mut tally);
     }
     tally
-}
-
-fn square(sides: RangeInclusive<u32>, costs: Costs, groups: RangeInclusive<usize>) -> Recipe {
-    Recipe { rows: sides.clone(), columns: sides, costs, groups }
 }
 
 /// One set of moves for every tick, as most real maps have.
@@ -61,7 +55,8 @@ fn the_impact_cycle() {
         let tally = compare_changed(&recipe, seeds, |spec, _| {
             spec.cycle = cycle.iter().map(|moves| moves.iter().collect()).collect();
         });
-        assert!(tally.0[&("sweep", true)] > 100 && tally.0[&("sweep", false)] > 10, "{tally:?}");
+        let [solved, refuted] = tally.counts("sweep");
+        assert!(solved > 100 && refuted > 10, "{tally:?}");
     }
 }
 
@@ -161,8 +156,7 @@ fn long_waits_are_leapt_over_exactly() {
         (gate.until_tick, spec.hold_goal) = (Some(rng.u32(150..400)), false);
         let (maze, expected) = (spec.maze(), spec.naive_cost());
         if !maze.is_start_blocked() {
-            let decision =
-                bitset::search(&maze, false, Level::new, &mut Meter::new(&mut Unlimited));
+            let decision = bitset::search(&maze, false, &mut unlimited());
             let found = expected.map(|cost| Found::new(cost, Vec::new()));
             assert_eq!(decision, Ok(Decision::Answered(found)), "{spec:?}");
             waited += usize::from(expected > Some(0));

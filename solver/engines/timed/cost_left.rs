@@ -1,15 +1,15 @@
 //! The cost left without doors and without the walls that move: the heuristic of a timed search.
 
-use crate::solver::engines::sweep::{self, Blocks};
+use crate::solver::engines::sweep::{self, Sweeps};
 use crate::solver::model::{FieldDirection, Maze, State};
 use crate::solver::search::{
-    BucketQueue, CellGraph, Heuristic, Meter, Result, SolveError, StraightLine, UNREACHED,
+    BucketQueue, CellGraph, Heuristic, Meter, Result, StraightLine, UNREACHED,
 };
 
 pub enum CostLeft<'a> {
     /// The costs outward from the only goal. The way back pays for the goal instead of for its
     /// own first cell.
-    Swept { outward: &'a Maze, costs: Blocks<'a> },
+    Swept { outward: &'a Maze, costs: Sweeps<'a> },
     /// For each node of the graph.
     Searched { graph: CellGraph<'a>, costs: Vec<u64> },
     /// Where a table would say no more, or cannot be had.
@@ -30,13 +30,12 @@ impl<'a> CostLeft<'a> {
 
     /// `outward` is the [`Self::outward_trip`] of `maze`, whose rules must be bounded by its map.
     pub fn new(maze: &'a Maze, outward: Option<&'a Maze>, meter: &mut Meter) -> Result<Self> {
-        if outward.is_some() && maze.map().costs().is_none() {
-            return Ok(Self::Straight(StraightLine::new(maze)));
+        if (outward.is_none() || maze.map().costs().is_some())
+            && let Some(table) = meter.if_it_fits(|meter| Self::table(maze, outward, meter))?
+        {
+            return Ok(table);
         }
-        match meter.keeping_on_success(|meter| Self::table(maze, outward, meter)) {
-            Err(SolveError::SearchTooLarge) => Ok(Self::Straight(StraightLine::new(maze))),
-            table => table,
-        }
+        StraightLine::new(maze, meter).map(Self::Straight)
     }
 
     fn table(maze: &'a Maze, outward: Option<&'a Maze>, meter: &mut Meter) -> Result<Self> {
@@ -47,8 +46,7 @@ impl<'a> CostLeft<'a> {
         }
         let graph = CellGraph::of_area(maze, maze.map().grid(), FieldDirection::ToGoals, meter)?;
         let mut costs = meter.filled(UNREACHED, graph.node_count())?;
-        let goals = maze.goals().iter().filter(|&&goal| maze.cost(goal).is_some());
-        let sources: Vec<u32> = goals.flat_map(|&goal| graph.nodes(goal)).collect();
+        let sources: Vec<u32> = maze.free_goals().flat_map(|goal| graph.nodes(goal)).collect();
         graph.find_costs(&sources, &mut (), (&mut costs, &mut BucketQueue::default()), meter)?;
         Ok(Self::Searched { graph, costs })
     }

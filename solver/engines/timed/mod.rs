@@ -13,7 +13,7 @@ use super::bitset;
 use super::decision::{Decision, Found};
 use super::general::{self, GeneralSearch};
 use crate::solver::model::{Maze, WallGroup};
-use crate::solver::search::{Ends, Heuristic, Meter, Result, Scratch, SolveError};
+use crate::solver::search::{Ends, Meter, Result, Scratch, SolveError};
 
 /// The bitset search draws every group at every tick, so it suits only a few.
 const MOST_BITSET_GROUPS: usize = 8;
@@ -49,9 +49,7 @@ pub(super) fn try_bitsets(
     meter: &mut Meter,
 ) -> Result<Decision> {
     let budget = 8 * LEAST_BUDGET + 64 * maze.map().cell_count() as u64;
-    let decision = meter.within(budget, |meter| {
-        bitset::search(maze, with_route, fearless_simd::Level::new, meter)
-    })?;
+    let decision = meter.within(budget, |meter| bitset::search(maze, with_route, meter))?;
     Ok(decision.unwrap_or(Decision::Declined))
 }
 
@@ -75,7 +73,10 @@ pub(super) fn search(
         return search(&maze.without_holding(), with_route, scratch, meter);
     }
     // A short or open trip ends before a better heuristic could be worked out.
-    let hopeful = |meter: &mut Meter| a_star(maze, with_route, &mut Alt::new(maze), meter);
+    let hopeful = |meter: &mut Meter| match safe_intervals::suit(maze) {
+        true => safe_intervals::search(maze, with_route, &mut Alt::new(maze, meter)?, meter),
+        false => general::search(maze, with_route, &mut Alt::new(maze, meter)?, meter),
+    };
     if let Some(found) = meter.within(first_budget(maze), hopeful)? {
         return Ok(Decision::Answered(found));
     }
@@ -94,18 +95,6 @@ pub(super) fn search(
     .map(Decision::Answered)
 }
 
-fn a_star(
-    maze: &Maze,
-    with_route: bool,
-    heuristic: &mut impl Heuristic,
-    meter: &mut Meter,
-) -> Result<Option<Found>> {
-    match safe_intervals::suit(maze) {
-        true => safe_intervals::search(maze, with_route, heuristic, meter),
-        false => general::search(maze, with_route, heuristic, meter),
-    }
-}
-
 /// The general search ends soon unless the period is long, and refinement ends soon if few groups
 /// matter. They take turns, and refinement gets the smaller share, since it begins anew each time.
 fn search_and_refine(
@@ -116,9 +105,7 @@ fn search_and_refine(
 ) -> Result<Option<Found>> {
     let mut may_try_bitsets = maze.features().are_within(bitset::HANDLES);
     let mut by_bitsets = |meter: &mut Meter| match std::mem::take(&mut may_try_bitsets) {
-        true => {
-            meter.scoped(|meter| bitset::search(maze, with_route, fearless_simd::Level::new, meter))
-        }
+        true => meter.scoped(|meter| bitset::search(maze, with_route, meter)),
         false => Ok(Decision::Declined),
     };
     let ends = Ends::of(maze, meter)?;
@@ -127,7 +114,7 @@ fn search_and_refine(
         let mut budget = 4 * first_budget(maze);
         for round in 0.. {
             let until = if budget > MOST_BUDGET { u64::MAX } else { meter.work() + budget };
-            if let Some(found) = search.find_route(&ends, cost_left, until, meter)? {
+            if let Decision::Answered(found) = search.find_route(&ends, cost_left, until, meter)? {
                 return Ok(found);
             }
             if let Decision::Answered(found) = refine::search(maze, budget / 2, cost_left, meter)? {

@@ -8,8 +8,8 @@
 //! its budget because the group just added has shut the way, or made it dearer. That group is then
 //! a suspect, and the refinement begins again with the suspects alone.
 
-use crate::solver::engines::decision::{Decision, Found};
-use crate::solver::engines::replay::{Replay, replay};
+use crate::solver::engines::decision::Decision;
+use crate::solver::engines::replay::confirm;
 use crate::solver::engines::{bitset, general};
 use crate::solver::model::{Maze, Move};
 use crate::solver::search::{Ends, Heuristic, Meter, Result, SolveError};
@@ -25,41 +25,45 @@ pub fn search(
     heuristic: &mut impl Heuristic,
     meter: &mut Meter,
 ) -> Result<Decision> {
-    let refined = meter.within(budget, |meter| {
-        // They do not lengthen the period, and the heuristic knows them.
-        let is_standing =
-            |&number: &usize| maze.wall_groups()[number].is_fixed_from(maze.start_tick().into());
-        let mut suspects: Vec<usize> = (0..maze.wall_groups().len()).filter(is_standing).collect();
-        let mut kept = suspects.clone();
-        while kept.len() < maze.wall_groups().len() {
-            meter.spend(
-                kept.iter().map(|&number| maze.wall_groups()[number].work_to_copy()).sum(),
-            )?;
-            let relaxed = maze.with_groups(&kept);
-            match meter.within(budget / SEARCH_SHARE, |meter| {
-                general::search(&relaxed, true, heuristic, meter)
-            })? {
-                Some(None) => return Ok(Decision::Answered(None)),
-                Some(Some(found)) => match offender(maze, &relaxed, &found.moves, meter)? {
-                    Some(number) => kept.push(number),
-                    None => return confirmed(maze, found, meter),
-                },
-                None if meter.within(budget / PROOF_SHARE, |meter| {
-                    bitset::proves_no_route(&relaxed, meter)
-                })? == Some(true) =>
-                {
-                    return Ok(Decision::Answered(None));
-                }
-                None if kept.len() == suspects.len() => break,
-                None => {
-                    suspects.extend(kept.last());
-                    kept.clone_from(&suspects);
-                }
+    let refined = meter.within(budget, |meter| refine(maze, budget, heuristic, meter))?;
+    Ok(refined.unwrap_or(Decision::Declined))
+}
+
+fn refine(
+    maze: &Maze,
+    budget: u64,
+    heuristic: &mut impl Heuristic,
+    meter: &mut Meter,
+) -> Result<Decision> {
+    let groups = maze.wall_groups();
+    // They do not lengthen the period, and the heuristic knows them.
+    let is_standing = |&number: &usize| groups[number].is_fixed_from(maze.start_tick().into());
+    let mut suspects: Vec<usize> = (0..groups.len()).filter(is_standing).collect();
+    let mut kept = suspects.clone();
+    while kept.len() < groups.len() {
+        meter.spend(kept.iter().map(|&number| groups[number].work_to_copy()).sum())?;
+        let relaxed = &maze.with_groups(&kept);
+        let search = |meter: &mut Meter| general::search(relaxed, true, heuristic, meter);
+        let prove = |meter: &mut Meter| bitset::proves_no_route(relaxed, meter);
+        match meter.within(budget / SEARCH_SHARE, search)? {
+            Some(None) => return Ok(Decision::Answered(None)),
+            Some(Some(found)) => match offender(maze, relaxed, &found.moves, meter)? {
+                Some(number) => kept.push(number),
+                // The model has the last word on whether the route is legal.
+                None if confirm(&Ends::of(maze, meter)?, &found, meter)?.is_none() => break,
+                None => return Ok(Decision::Answered(Some(found))),
+            },
+            None if meter.within(budget / PROOF_SHARE, prove)? == Some(true) => {
+                return Ok(Decision::Answered(None));
+            }
+            None if kept.len() == suspects.len() => break,
+            None => {
+                suspects.extend(kept.last());
+                kept.clone_from(&suspects);
             }
         }
-        Ok(Decision::Declined)
-    });
-    Ok(refined?.unwrap_or(Decision::Declined))
+    }
+    Ok(Decision::Declined)
 }
 
 /// Among the groups of `maze` that spoil `moves`, a route of `relaxed`, the one that repeats soonest.
@@ -86,18 +90,6 @@ fn offender(
             maze.walls().leave_for_good(state.cell, &mut |work| meter.spend(work))?;
         offenders.extend(last.filter(|_| free_from > state.tick));
     }
-    Ok(offenders
-        .into_iter()
-        .min_by_key(|&number| maze.wall_groups()[number].timeline().period.unwrap_or(u64::MAX)))
-}
-
-/// The model has the last word on whether the route is legal.
-fn confirmed(maze: &Maze, found: Found, meter: &mut Meter) -> Result<Decision> {
-    let ends = Ends::of(maze, meter)?;
-    Ok(match replay(maze, &ends, (&found.moves, &[]), meter)? {
-        Replay::Legal { cost, has_ended: true, .. } if cost == found.cost => {
-            Decision::Answered(Some(found))
-        }
-        _ => Decision::Declined,
-    })
+    let period = |&number: &usize| maze.wall_groups()[number].timeline().period.unwrap_or(u64::MAX);
+    Ok(offenders.into_iter().min_by_key(period))
 }

@@ -9,7 +9,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::solver::engines::decision::Found;
-use crate::solver::model::{Cell, Features, Maze, Move, MoveSet, NEVER, State};
+use crate::solver::model::{Cell, Features, Maze, Move, NEVER, State};
 use crate::solver::search::{
     BestFirst, Ends, Heap, Heuristic, LabelStore, Labels, Meter, Next, Queue, Result, SolveError,
     StateNumbers,
@@ -127,13 +127,11 @@ pub fn explore(
     meter: &mut Meter,
 ) -> Result<Option<Found>> {
     let (map, start, price) = (maze.map(), maze.first_state(), maze.map().price_range().0);
-    let steps = map.all_moves().without(MoveSet::of(&[Move::Stay]));
+    let steps = map.travel_moves();
     // Even free moves are taken in the order of their ticks, so that no interval is opened twice.
     let estimate_at = |tick: u64| tick.saturating_sub(start.tick).saturating_mul(price.max(1));
-    let (least, most) = (
-        estimate_at(*ticks.start()),
-        if *ticks.end() == NEVER { u64::MAX } else { estimate_at(*ticks.end()) },
-    );
+    let least = estimate_at(*ticks.start());
+    let most = if *ticks.end() == NEVER { u64::MAX } else { estimate_at(*ticks.end()) };
 
     let (all, by_cell, covered) = (Vec::new(), Vec::new(), Vec::new());
     let mut intervals = Intervals { maze, all, cells: StateNumbers::default(), by_cell, covered };

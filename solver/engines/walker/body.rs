@@ -4,9 +4,16 @@ use crate::solver::model::{Body, Features, Map, Maze};
 use crate::solver::search::{Meter, Result};
 
 /// With no portals, since a far end could become a wall.
-pub const HANDLES: Features = Features::of(&[Features::STILL, Features::WALKER])
+const HANDLES: Features = Features::of(&[Features::STILL, Features::WALKER])
     .without(Features::of(&[Features::STANDING_WALLS, Features::PORTALS]));
 
+/// Whether the trip costs the same [without the body](without_body).
+#[inline]
+pub fn suits(maze: &Maze) -> bool {
+    is_alone(maze) && maze.features().are_within(HANDLES)
+}
+
+#[inline]
 pub fn is_alone(maze: &Maze) -> bool {
     maze.walker_rules().is_some_and(|walker| walker.first_field_of_state().is_none())
 }
@@ -21,11 +28,8 @@ pub fn fits(map: &Map, body: Body, meter: &mut Meter) -> Result<Vec<bool>> {
     for row in 0..map.rows() as usize {
         let mut width = 0;
         for (column, height) in heights.iter_mut().enumerate() {
-            width = if costs.get(row * columns + column).is_some_and(|&cost| cost < 0) {
-                0
-            } else {
-                width + 1
-            };
+            let is_wall = costs.get(row * columns + column).is_some_and(|&cost| cost < 0);
+            width = if is_wall { 0 } else { width + 1 };
             *height = if width > body.left + body.right { *height + 1 } else { 0 };
             if *height > body.up + body.down {
                 fits[(row - body.down as usize) * columns + column - body.right as usize] = true;
@@ -38,13 +42,11 @@ pub fn fits(map: &Map, body: Body, meter: &mut Meter) -> Result<Vec<bool>> {
 /// The same trip for the usual walker, on the smaller map. The body must be [alone](is_alone).
 pub fn without_body(maze: &Maze, meter: &mut Meter) -> Result<Maze> {
     let (map, body) = (maze.map(), maze.body());
-    meter.reserve(
-        map.cell_count() * (size_of::<i32>() + 1) + map.fixtures().map_or(0, |all| all.bytes()),
-    )?;
+    let fixtures = map.fixtures().map_or(0, |all| all.bytes());
+    meter.reserve(map.cell_count() * (size_of::<i32>() + 1) + fixtures)?;
     let cost = |(place, fits): (usize, bool)| {
         if fits { map.costs().map_or(1, |costs| costs[place]) } else { Maze::WALL }
     };
-    Ok(maze.for_usual_walker_on(
-        map.with_costs(fits(map, body, meter)?.into_iter().enumerate().map(cost).collect()),
-    ))
+    let costs = fits(map, body, meter)?.into_iter().enumerate().map(cost).collect();
+    Ok(maze.for_usual_walker_on(map.with_costs(costs)))
 }

@@ -71,12 +71,8 @@ impl<'a> DenseSearch<'a> {
     pub fn new(maze: &'a Maze, meter: &mut Meter) -> Result<Option<Self>> {
         let (map, Some(walker)) = (maze.map(), maze.walker_rules()) else { return Ok(None) };
         let kinds = map.fixtures().map_or(&[Fixture::NONE][..], |fixtures| &fixtures.kinds);
-        let has_body = walker
-            .actions
-            .iter()
-            .map(|action| action.body)
-            .chain([walker.body()])
-            .any(|body| body != Body::default());
+        let mut bodies = walker.actions.iter().map(|action| action.body).chain([walker.body()]);
+        let has_body = bodies.any(|body| body != Body::default());
         if !maze.features().are_within(HANDLES)
             || kinds.len() > MOST_CLASSES
             || (has_body && walker.has_tiles_with_needs())
@@ -202,9 +198,8 @@ impl<'a> DenseSearch<'a> {
             meter,
             #[inline(always)]
             |search, here, meter| {
-                let number = modes_in.divide(here.node);
-                let (mut mode, mut place, mut cost) =
-                    (&modes[number as usize], here.node - number * places, here.cost);
+                let (number, mut place) = modes_in.split(here.node);
+                let (mut mode, mut cost) = (&modes[number as usize], here.cost);
                 let own = mode.landing;
                 if let Some(best) = richest.get_mut(place as usize * groups + own.group as usize) {
                     if own.rank > best.0 {

@@ -1,6 +1,6 @@
 //! Routes for walkers with a heading, variables, actions or a body.
 
-pub(super) mod body;
+pub(crate) mod body;
 pub(super) mod dense;
 mod relaxed;
 mod transitions;
@@ -24,8 +24,9 @@ pub(super) fn search(
     meter: &mut Meter,
 ) -> Result<Decision> {
     // A short trip on a large map ends before the tables could be made.
-    let hopeful =
-        |meter: &mut Meter| general::search(maze, with_route, &mut StraightLine::new(maze), meter);
+    let hopeful = |meter: &mut Meter| {
+        general::search(maze, with_route, &mut StraightLine::new(maze, meter)?, meter)
+    };
     if let Some(found) = meter.within(maze.map().cell_count() as u64 / 8, hopeful)? {
         return Ok(Decision::Answered(found));
     }

@@ -105,7 +105,7 @@ impl RelaxedCostLeft {
         let (labels, queue) = (Costs::new(&mut costs, least), &mut scratch.arrays().queue);
         queue.reset(0, labels.key(most) + 1, true);
         let mut search = BestFirst::new(labels, queue);
-        for &goal in maze.goals().iter().filter(|&&goal| map.cost(goal).is_some()) {
+        for goal in maze.free_goals() {
             search.offer(grid.index(goal) as u32, 0, 0, || 0);
         }
         let (terrain, rows_in) = (map.costs().unwrap_or_default(), Divisor::new(grid.columns));
@@ -114,8 +114,7 @@ impl RelaxedCostLeft {
         let pays_both = map.cost_rule() == CostRule::BothCells;
         let with_portals = map.fixtures().filter(|_| map.has_portals());
         search.run(1 + strides.len() / 4, meter, |search, here, _| {
-            let row = rows_in.divide(here.node);
-            let cell = Cell::new(row, here.node - row * grid.columns);
+            let cell = Cell::from(rows_in.split(here.node));
             let so_far = spent.get(here.node as usize).copied().unwrap_or(0);
             let mut portals = with_portals.map(|all| all.portals_to(cell));
             let mut next = Some(cell);
@@ -185,9 +184,8 @@ impl RelaxedCostLeft {
             toll = within.map_or(toll.saturating_mul(4), |within: Outlay| {
                 ((within.cost - over.cost) / (over.excess - within.excess)).round() as u32
             });
-            if within
-                .is_some_and(|within| within.at(toll.into()).min(over.at(toll.into())) <= bound)
-            {
+            let highest = |within: Outlay| within.at(toll.into()).min(over.at(toll.into()));
+            if within.is_some_and(|within| highest(within) <= bound) {
                 break;
             }
         }

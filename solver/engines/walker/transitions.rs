@@ -2,9 +2,7 @@
 //!
 //! Only the modes that can be reached are numbered. Cells with the same fixture form a class.
 
-use foldhash::HashMap;
-
-use crate::solver::model::{Body, Fixture, Maze, Mode, Motion, Move, WalkerRules};
+use crate::solver::model::{Body, Fixture, Maze, Mode, Motion, Move, Numbered, WalkerRules};
 use crate::solver::search::{Meter, ModeNumbers, Result, SolveError};
 
 /// A set of classes is one word.
@@ -98,9 +96,9 @@ impl Transitions {
             }
         }
         table.width += map.columns();
-        let (mut numbers, mut groups) = (ModeNumbers::new(walker), HashMap::<Mode, u32>::default());
+        let (mut numbers, mut groups) =
+            (ModeNumbers::new(walker, meter)?, Numbered::new(Vec::new()));
         let (budget, reads_blocked) = (walker.budget(), walker.reads_blocked());
-        numbers.number(walker.first_mode(), meter)?;
         while let Some(mode) = numbers.get(table.modes.len() as u32) {
             if table.modes.len() == most_modes {
                 return Ok(None);
@@ -112,27 +110,21 @@ impl Transitions {
                 ..ModeRules::default()
             };
             for is_blocked in [false, true].into_iter().take(1 + usize::from(reads_blocked)) {
-                let first = table.choices.len();
-                table.add_choices(
-                    maze,
-                    (walker, classes),
-                    (&mode, is_blocked),
-                    &mut numbers,
-                    meter,
-                )?;
+                let (first, situation) = (table.choices.len(), (&mode, is_blocked));
+                table.add_choices(maze, (walker, classes), situation, &mut numbers, meter)?;
                 rules.choices[usize::from(is_blocked)] = first..table.choices.len();
             }
             rules.landing = Landing { mode: table.modes.len() as u32, rank: 1, ..rules.landing };
             if let Some((variable, more_is_better)) = budget {
-                let (mut rest, next) = (mode, groups.len() as u32);
+                let mut rest = mode;
                 rest.values[variable] = 0;
-                rules.landing.group = *groups.entry(rest).or_insert(next);
+                rules.landing.group = groups.number(rest);
                 rules.landing.rank = 1 + walker.budget_left(&mode, (variable, more_is_better));
             }
             meter.reserve(4 * size_of::<Mode>())?;
             table.modes.push(rules);
         }
-        table.groups = groups.len();
+        table.groups = groups.values.len();
         if budget.is_none()
             && !reads_blocked
             && let Some(handicap) = table.handicap_among_all(1 + classes.len())
@@ -146,17 +138,9 @@ impl Transitions {
     /// The handicap, if all modes can do the same things and differ only in the extra cost, as where a
     /// turn has a price. The first choice then makes two walkers alike.
     fn handicap_among_all(&self, per_choice: usize) -> Option<u32> {
-        let deed = |choice: &Choice| {
-            let landings = &self.landings[choice.landings as usize..][..per_choice];
-            (
-                choice.offset,
-                choice.motion.step,
-                choice.motion.is_jump,
-                choice.weight,
-                choice.body,
-                choice.leaves,
-                landings,
-            )
+        let deed = |&Choice { offset, motion, weight, body, leaves, landings, .. }: &Choice| {
+            let landings = &self.landings[landings as usize..][..per_choice];
+            (offset, motion.step, motion.is_jump, weight, body, leaves, landings)
         };
         let choices_of = |mode: &ModeRules| &self.choices[mode.choices[0].clone()];
         let can_do = |mode: &ModeRules, other: &ModeRules| {
@@ -237,11 +221,8 @@ impl Transitions {
                 for class in classes {
                     let may_land =
                         action.may_land_on(class) && walker.unmet_on(&begun, class).is_none();
-                    let landed = if motion.step == Move::Stay {
-                        Ok(begun)
-                    } else {
-                        walker.arrive(begun, class)
-                    };
+                    let is_stay = motion.step == Move::Stay;
+                    let landed = if is_stay { Ok(begun) } else { walker.arrive(begun, class) };
                     let landed =
                         landed.ok().filter(|_| may_land).map(|mode| numbers.number(mode, meter));
                     let legal = |mode| Landing { mode, rank: 1, ..Landing::default() };

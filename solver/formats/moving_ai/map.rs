@@ -1,7 +1,6 @@
 //! A map: a header, then a row of symbols on each line.
 
 use crate::solver::formats::TextError;
-use crate::solver::formats::error::Quoted;
 use crate::solver::formats::lines::{Line, Lines, Token, is_separator};
 use crate::solver::formats::surroundings::has_word;
 use crate::solver::model::{CornerRule, Maze, MazeBuilder, MoveSet, MoveWeights, Tile};
@@ -88,29 +87,22 @@ fn header<'a>(lines: &mut Lines<'a>) -> Result<(Line<'a>, usize, usize), TextErr
     let Some(map_line) = lines.take(HEAD_LINES).find(|&line| is_map_line(line)) else {
         let problem = "a Moving AI map begins with the lines `type octile`, `height`, `width` and \
                        `map`, and this text has no line `map`";
-        return Err(TextError::at(
-            head.clone().next().unwrap_or(Line { number: 1, text: "" }),
-            0,
-            problem,
-        ));
+        let first = head.clone().next().unwrap_or(Line { number: 1, text: "" });
+        return Err(TextError::at(first, 0, problem));
     };
     let entry = |key: &str| {
         let above = head.clone().take(map_line.number);
         let entry = above.filter_map(|line| Some((line, value_of(line, key)?))).last();
         entry.ok_or_else(|| TextError::at(map_line, 0, format_args!("no `{key}` is given above")))
     };
-    let unexpected = |(line, value): (Line, Token), expected: &str| {
-        let found = Quoted::new(value.text);
-        TextError::at(line, value.offset, format_args!("expected {expected}, found {found}"))
-    };
     let side = |key| {
-        let entry = entry(key)?;
-        let side = entry.1.number().filter(|&side| side > 0).and_then(|side| side.try_into().ok());
-        side.ok_or_else(|| unexpected(entry, &format!("a {key} of 1 or more")))
+        let (line, value) = entry(key)?;
+        let side = value.number().filter(|&side| side > 0).and_then(|side| side.try_into().ok());
+        side.ok_or_else(|| TextError::unexpected(line, value, format!("a {key} of 1 or more")))
     };
-    let kind = entry("type")?;
-    if !kind.1.text.eq_ignore_ascii_case("octile") {
-        return Err(unexpected(kind, "`octile`"));
+    let (line, kind) = entry("type")?;
+    if !kind.text.eq_ignore_ascii_case("octile") {
+        return Err(TextError::unexpected(line, kind, "`octile`"));
     }
     Ok((map_line, side("height")?, side("width")?))
 }

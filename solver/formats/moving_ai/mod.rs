@@ -14,4 +14,4 @@ mod map;
 mod scenario;
 
 pub use self::map::{LAND, WALLS, WATER, drawing, is_map, map};
-pub use self::scenario::{Trip, is_scenario, trips};
+pub use self::scenario::{ScenarioRow, is_scenario, trips};

@@ -1,7 +1,6 @@
 //! A scenario: a version line, then a row for each trip.
 
 use crate::solver::formats::TextError;
-use crate::solver::formats::error::Quoted;
 use crate::solver::formats::lines::{Line, Lines, Token, is_separator};
 use crate::solver::model::Cell;
 
@@ -13,7 +12,7 @@ const HEAD_LINES: usize = 12;
 /// A row of a scenario.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-pub struct Trip<'a> {
+pub struct ScenarioRow<'a> {
     /// The path of the map's file, as the scenario writes it.
     pub map: &'a str,
     /// The map's columns.
@@ -46,7 +45,7 @@ fn is_mostly_numbers(line: Line) -> bool {
 }
 
 /// Each line that is meant to be a trip, by its number from 1. A damaged one loses no other.
-pub fn trips(text: &str) -> impl Iterator<Item = (usize, Result<Trip<'_>, TextError>)> {
+pub fn trips(text: &str) -> impl Iterator<Item = (usize, Result<ScenarioRow<'_>, TextError>)> {
     let mut is_below_titles = false;
     let is_trip = move |&line: &Line| {
         let Some(first) = line.fields().next() else { return false };
@@ -58,42 +57,30 @@ pub fn trips(text: &str) -> impl Iterator<Item = (usize, Result<Trip<'_>, TextEr
     Lines::new(text).filter(is_trip).map(|line| (line.number, trip(line)))
 }
 
-/// Exactly nine fields, or else how many there are.
-fn nine<'a>(fields: impl Iterator<Item = Token<'a>>) -> Result<[Token<'a>; 9], usize> {
-    let (mut nine, mut count) = ([Token { offset: 0, text: "" }; 9], 0);
-    for field in fields {
-        if let Some(place) = nine.get_mut(count) {
-            *place = field;
-        }
-        count += 1;
-    }
-    if count == nine.len() { Ok(nine) } else { Err(count) }
+fn nine<'a>(fields: impl Iterator<Item = Token<'a>>) -> Option<[Token<'a>; 9]> {
+    Vec::from_iter(fields.take(10)).try_into().ok()
 }
 
 fn fields(line: Line<'_>) -> Result<[Token<'_>; 9], TextError> {
     // One delimiter for the whole row lets a name hold a space, and a length a decimal comma.
     let split = |delimiter: char| {
         let cells = line.text.trim_matches(is_separator).split(delimiter);
-        let token = |text: &str| text.as_ptr().addr() - line.text.as_ptr().addr();
-        nine(
-            cells
-                .map(|cell| cell.trim_matches(is_separator))
-                .map(|text| Token { offset: token(text), text }),
-        )
+        let offset = |text: &str| text.as_ptr().addr() - line.text.as_ptr().addr();
+        let cells = cells.map(|cell| cell.trim_matches(is_separator));
+        nine(cells.map(|text| Token { offset: offset(text), text }))
     };
-    let delimited = ['\t', ';', ',', '|'].into_iter().find_map(|delimiter| split(delimiter).ok());
-    delimited.map_or_else(|| nine(line.fields()), Ok).map_err(|found| {
+    let delimited = ['\t', ';', ',', '|'].into_iter().find_map(split);
+    delimited.or_else(|| nine(line.fields())).ok_or_else(|| {
+        let found = line.fields().count();
         let problem = format_args!("expected 9 fields ({}), found {found}", FIELDS.join(", "));
         TextError::at(line, 0, problem)
     })
 }
 
-fn trip(line: Line<'_>) -> Result<Trip<'_>, TextError> {
+fn trip(line: Line<'_>) -> Result<ScenarioRow<'_>, TextError> {
     let fields = fields(line)?;
     let expected = |index: usize, kind: &str| {
-        let (name, Token { offset, text }) = (FIELDS[index], fields[index]);
-        let found = Quoted::new(text);
-        TextError::at(line, offset, format_args!("expected {kind} for the {name}, found {found}"))
+        TextError::unexpected(line, fields[index], format!("{kind} for the {}", FIELDS[index]))
     };
     let number = |index: usize| {
         let number = fields[index].number().and_then(|number| u32::try_from(number).ok());
@@ -117,7 +104,7 @@ fn trip(line: Line<'_>) -> Result<Trip<'_>, TextError> {
     let (start, goal) = (cell(4)?, cell(6)?);
     let (length, decimals) =
         length(fields[8].text).ok_or_else(|| expected(8, "a number of 0 or more"))?;
-    Ok(Trip { map: fields[1].text, width, height, start, goal, length, decimals })
+    Ok(ScenarioRow { map: fields[1].text, width, height, start, goal, length, decimals })
 }
 
 fn length(text: &str) -> Option<(f64, i32)> {

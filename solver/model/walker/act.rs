@@ -1,17 +1,8 @@
 //! The successor function of a walker with a state: whether an action is legal, and where it ends.
 
-use super::compile::{ActionRules, BLOCKED_NUMBER, Rule, WalkerRules};
-use super::description::{Body, Need, Variable, Walker};
-use crate::solver::model::{Cell, Fixture, Map, Maze, Move, MoveSet, State, Violation};
-
-/// What a walker carries beside its keys.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Mode {
-    /// A stay where it has none yet.
-    pub heading: Move,
-    /// In the order of the variables' names.
-    pub values: [u32; Walker::MAX_VARIABLES],
-}
+use super::compile::{ActionRules, BLOCKED_NUMBER, Mode, Rule, WalkerRules};
+use super::description::{Body, Need, Variable};
+use crate::solver::model::{Area, Cell, Fixture, Map, Maze, Move, MoveSet, State, Violation};
 
 /// Where an action goes in one of its directions.
 #[derive(Debug, Clone, Copy)]
@@ -35,10 +26,8 @@ impl Motion {
 /// Eighths of a circle, clockwise from up.
 fn bearing(direction: Move) -> Option<u8> {
     use Move::*;
-    [Up, UpRight, Right, DownRight, Down, DownLeft, Left, UpLeft]
-        .iter()
-        .position(|&each| each == direction)
-        .map(|eighths| eighths as u8)
+    let clockwise = [Up, UpRight, Right, DownRight, Down, DownLeft, Left, UpLeft];
+    clockwise.iter().position(|&each| each == direction).map(|eighths| eighths as u8)
 }
 
 impl Need {
@@ -55,10 +44,8 @@ impl Rule {
         let value = |number| {
             if number == BLOCKED_NUMBER { is_blocked().into() } else { mode.values[number] }
         };
-        self.needs
-            .iter()
-            .find(|(number, need)| !need.is_met_by(value(*number)))
-            .map(|need| need.0 as u8)
+        let unmet = self.needs.iter().find(|(number, need)| !need.is_met_by(value(*number)));
+        unmet.map(|need| need.0 as u8)
     }
 }
 
@@ -107,11 +94,8 @@ impl WalkerRules {
         direction: Move,
         is_blocked: impl Fn() -> bool,
     ) -> Result<Mode, Violation> {
-        if let Some(heading) = bearing(mode.heading)
-            && action.turns >> bearing(direction).map_or(0, |bearing| (8 + bearing - heading) % 8)
-                & 1
-                == 0
-        {
+        let turn = |heading| bearing(direction).map_or(0, |bearing| (8 + bearing - heading) % 8);
+        if bearing(mode.heading).is_some_and(|heading| action.turns >> turn(heading) & 1 == 0) {
             return Err(Violation::Turn(mode.heading));
         }
         if let Some(variable) = action.rule.unmet(mode, is_blocked) {
@@ -155,18 +139,14 @@ impl WalkerRules {
 
 impl Map {
     /// The cells of `body` around `cell`, if all are in the grid and none is a fixed wall.
-    pub(crate) fn room_for(
-        &self,
-        body: Body,
-        cell: Cell,
-    ) -> Result<impl Iterator<Item = Cell> + use<>, Violation> {
-        let Some((area, true)) = self.contains(cell).then(|| body.around(cell, self.grid())) else {
-            return Err(Violation::LeavesGrid);
-        };
+    pub(crate) fn room_for(&self, body: Body, cell: Cell) -> Result<Area, Violation> {
+        let area = self.contains(cell).then(|| body.around(cell, self.grid()));
+        let whole = area.filter(|area| area.cell_count() == body.cell_count());
+        let area = whole.ok_or(Violation::LeavesGrid)?;
         match area.cells().find(|&cell| self.cost(cell).is_none()) {
             Some(wall) if wall == cell => Err(Violation::FixedWall(wall)),
             Some(wall) => Err(Violation::BodyOnWall(wall)),
-            None => Ok(area.cells()),
+            None => Ok(area),
         }
     }
 }
@@ -179,11 +159,9 @@ impl Maze {
         body: Body,
         state: State,
         mode: &Mode,
-    ) -> Result<impl Iterator<Item = Cell> + use<>, Violation> {
+    ) -> Result<Area, Violation> {
         let (map, area) = (self.map(), self.map().room_for(body, state.cell)?);
-        for cell in
-            body.around(state.cell, map.grid()).0.cells().take_while(|_| map.fixtures().is_some())
-        {
+        for cell in area.cells().take_while(|_| map.fixtures().is_some()) {
             if map.is_locked(cell, state.keys) {
                 return Err(Violation::Locked(cell));
             } else if let Some(variable) = walker.unmet_on(mode, map.fixture(cell)) {
@@ -224,15 +202,14 @@ impl Maze {
 
         let entered = motion.from(from.cell);
         let mut next = State { cell: entered, tick: from.tick + 1, ..from };
-        let mut body = self.fit(walker, action.body, next, &mode)?;
+        let body = self.fit(walker, action.body, next, &mode)?;
         if !action.may_land_on(map.fixture(entered)) {
             return Err(Violation::LandsOnWrongKind(entered));
         }
         if self.has_moving_walls() {
             // A jump meets nothing head-on, and neither does a stay.
-            body.try_for_each(|cell| {
-                self.meet_moving_walls(cell, if is_jump { Move::Stay } else { step }, from.tick)
-            })?;
+            let step = if is_jump { Move::Stay } else { step };
+            body.cells().try_for_each(|cell| self.meet_moving_walls(cell, step, from.tick))?;
         }
         if !is_jump {
             map.check_corners(from.cell, step, |side| map.room_for(action.body, side).is_ok())?;
@@ -244,10 +221,8 @@ impl Maze {
             mode = walker.arrive(mode, map.fixture(entered))?;
             if let Some(far_end) = map.portal(entered).filter(|&far_end| far_end != entered) {
                 next.cell = far_end;
-                if let Some(cell) = self
-                    .fit(walker, action.body, next, &mode)?
-                    .find(|&cell| self.is_covered(cell, next.tick))
-                {
+                let body = self.fit(walker, action.body, next, &mode)?;
+                if let Some(cell) = body.cells().find(|&cell| self.is_covered(cell, next.tick)) {
                     return Err(Violation::FarEndCovered(entered, cell));
                 }
                 mode = walker.arrive(mode, map.fixture(far_end))?;

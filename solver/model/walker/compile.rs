@@ -2,12 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::description::{Action, Body, Effects, Need, TileRules, Variable, Walker, WalkerDraft};
-use crate::solver::model::{Keys, Map, MazeError, Mode, Move, MoveSet};
+use super::description::{Action, Body, Effects, Need, Variable, Walker, WalkerDraft};
+use crate::solver::model::{Keys, Map, MazeError, Move, MoveSet};
 
 const BLOCKED: &str = "blocked";
 /// The number of that variable, which has no place among the values.
 pub(super) const BLOCKED_NUMBER: usize = Walker::MAX_VARIABLES;
+
+/// What a walker carries beside its keys.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Mode {
+    /// A stay where it has none yet.
+    pub heading: Move,
+    /// In the order of the variables' names.
+    pub values: [u32; Walker::MAX_VARIABLES],
+}
 
 /// [`Effects`] with each variable by its number, and each `any_of` in order.
 #[derive(Debug, Default)]
@@ -41,7 +50,7 @@ pub(crate) struct WalkerRules {
     pub(super) variables: Vec<Variable>,
     /// At least one.
     pub actions: Vec<ActionRules>,
-    /// For each of [`TileRules::effects`], after one that does nothing.
+    /// For each of the map's tiles that has effects, after one that does nothing.
     pub(super) tiles: Vec<Rule>,
     pub(super) goal: Rule,
     /// `None` if one of them is neither held nor named by any tile.
@@ -67,15 +76,17 @@ fn within_limit(field: impl std::fmt::Display, found: u64, limit: u64) -> Result
     }
 }
 
+fn within_reach(field: impl std::fmt::Display, cells: u32) -> Result<(), MazeError> {
+    within_limit(field, cells.into(), Walker::MAX_REACH.into())
+}
+
 fn check_body(field: &str, Body { up, down, left, right }: Body) -> Result<(), MazeError> {
     let sides = [("up", up), ("down", down), ("left", left), ("right", right)];
-    sides.into_iter().try_for_each(|(side, reach)| {
-        within_limit(format_args!("{field}.{side}"), reach.into(), Walker::MAX_REACH.into())
-    })
+    sides.iter().try_for_each(|(side, cells)| within_reach(format_args!("{field}.{side}"), *cells))
 }
 
 /// The user's text, cut short and with nothing that a terminal would act on.
-fn quoted(name: &str) -> String {
+pub(crate) fn quoted(name: &str) -> String {
     format!("{:?}", name.chars().take(64).collect::<String>())
 }
 
@@ -86,17 +97,14 @@ fn rule(
     parent: &str,
     may_read_blocked: bool,
 ) -> Result<Rule, MazeError> {
-    let number = |list: &str, name: &str| match variables.keys().position(|known| known == name) {
-        Some(number) => Ok(number),
-        None if name == BLOCKED && list == "needs" && may_read_blocked => Ok(BLOCKED_NUMBER),
-        None if name == BLOCKED => Err(bad(
-            format_args!("{parent}{list}"),
-            "only an action's needs and goal_needs may name \"blocked\"",
-        )),
-        None => Err(bad(
-            format_args!("{parent}{list}"),
-            format_args!("{} is not among walker.variables", quoted(name)),
-        )),
+    let number = |list: &str, name: &str| {
+        let problem = match variables.keys().position(|known| known == name) {
+            Some(number) => return Ok(number),
+            None if name != BLOCKED => format!("{} is not among walker.variables", quoted(name)),
+            None if list == "needs" && may_read_blocked => return Ok(BLOCKED_NUMBER),
+            None => "only an action's needs and goal_needs may name \"blocked\"".to_owned(),
+        };
+        Err(bad(format_args!("{parent}{list}"), problem))
     };
     let mut rule = Rule::default();
     for (name, need) in &effects.needs {
@@ -106,13 +114,10 @@ fn rule(
     }
     for (name, &value) in &effects.sets {
         rule.sets.push((number("sets", name)?, value));
-        if let Some(Variable { max, .. }) =
-            variables.get(name).filter(|variable| value > variable.max)
-        {
-            return Err(bad(
-                format_args!("{parent}sets"),
-                format_args!("{value} is past the max of {}, {max}", quoted(name)),
-            ));
+        let max = variables[name].max;
+        if value > max {
+            let problem = format_args!("{value} is past the max of {}, {max}", quoted(name));
+            return Err(bad(format_args!("{parent}sets"), problem));
         }
     }
     for (name, &amount) in &effects.adds {
@@ -130,19 +135,12 @@ fn action_rules(
     let parent = &format!("walker.actions[{number}].");
     let &Action { moves, ahead, aside, weight, extra_cost, .. } = action;
     for (field, steps) in [("ahead", ahead), ("aside", aside)] {
-        within_limit(
-            format_args!("{parent}{field}"),
-            steps.unsigned_abs().into(),
-            Walker::MAX_REACH.into(),
-        )?;
+        within_reach(format_args!("{parent}{field}"), steps.unsigned_abs())?;
     }
     let body = action.body.unwrap_or(walker.body);
     check_body(&format!("{parent}body"), body)?;
     if let Some(degrees) = action.turns.iter().find(|&degrees| degrees % 45 != 0) {
-        return Err(bad(
-            format_args!("{parent}turns"),
-            format_args!("{degrees} is no multiple of 45"),
-        ));
+        return Err(bad(format!("{parent}turns"), format!("{degrees} is no multiple of 45")));
     }
     let dearest =
         u64::from(map.paid_weights().range(MoveSet::ALL_NINE).1) * u64::from(map.terrain().dearest);
@@ -160,15 +158,11 @@ fn action_rules(
         let is_named = |&kind: &u32| names.contains(known.kind_name(kind));
         (!names.is_empty()).then(|| (0..=known.kinds.len() as u32).filter(is_named).collect())
     };
-    let turns = action
-        .turns
-        .iter()
-        .map(|degrees| 1 << (degrees / 45).rem_euclid(8))
-        .reduce(|a: u8, b| a | b);
+    let turns = action.turns.iter().map(|degrees| 1 << (degrees / 45).rem_euclid(8));
     Ok(ActionRules {
         rule: rule(&action.effects, &walker.variables, parent, true)?,
         moves,
-        turns: turns.unwrap_or(u8::MAX),
+        turns: turns.reduce(|a, b| a | b).unwrap_or(u8::MAX),
         ahead,
         aside,
         on_kinds: kinds(&action.on_kinds),
@@ -202,24 +196,14 @@ impl WalkerRules {
         }
         let usual = [Action::new()];
         let actions = if actions.is_empty() { &usual[..] } else { actions };
-        let actions = actions
-            .iter()
-            .enumerate()
-            .map(|(number, action)| action_rules(number, action, walker, map));
-        let TileRules { effects, .. } = map.tile_rules();
-        let tiles = effects
-            .iter()
-            .map(|(tile, effects)| rule(effects, variables, &format!("tiles[{tile}]."), false));
-        let (actions, tiles) = (
-            actions.collect::<Result<_, _>>()?,
-            [Ok(Rule::default())].into_iter().chain(tiles).collect::<Result<_, _>>()?,
-        );
-        let goal = rule(
-            &Effects { needs: draft.goal_needs.clone(), ..Effects::default() },
-            variables,
-            "goal_",
-            true,
-        )?;
+        let compile = |(number, action)| action_rules(number, action, walker, map);
+        let actions = actions.iter().enumerate().map(compile).collect::<Result<_, _>>()?;
+        let mut tiles = vec![Rule::default()];
+        for (tile, effects) in &map.tile_rules().effects {
+            tiles.push(rule(effects, variables, &format!("tiles[{tile}]."), false)?);
+        }
+        let goal = Effects { needs: draft.goal_needs.clone(), ..Effects::default() };
+        let goal = rule(&goal, variables, "goal_", true)?;
         let variables = variables.values().copied().collect();
 
         if let Some(index) = draft.goal_keys.iter().position(String::is_empty) {

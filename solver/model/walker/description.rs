@@ -139,17 +139,9 @@ impl Body {
         (self.rows() * self.columns()) as usize
     }
 
-    /// The part of it that lies in `grid` for a walker on `cell`, and whether that is all of it.
-    pub(crate) fn around(self, cell: Cell, grid: Area) -> (Area, bool) {
-        let (top, left) = (cell.row.saturating_sub(self.up), cell.column.saturating_sub(self.left));
-        let bottom = grid.rows.min(cell.row + self.down + 1);
-        let area = Area::new(
-            top,
-            left,
-            bottom - top,
-            grid.columns.min(cell.column + self.right + 1) - left,
-        );
-        (area, (area.rows, area.columns) == (self.rows(), self.columns()))
+    /// The part of it that lies in `grid` for a walker on `cell`.
+    pub(crate) fn around(self, cell: Cell, grid: Area) -> Area {
+        Area::of_cell(cell).grown_by([self.up, self.down, self.left, self.right], grid)
     }
 }
 
@@ -307,13 +299,8 @@ impl TileRules {
         let entry = |name: &String| 640 + name.len();
         let effects = self.effects.iter().map(|(_, Effects { needs, sets, adds })| {
             let lists = needs.values().map(|need| size_of_val(&need.any_of[..]));
-            needs
-                .keys()
-                .chain(sets.keys())
-                .chain(adds.keys())
-                .map(entry)
-                .chain(lists)
-                .sum::<usize>()
+            let names = needs.keys().chain(sets.keys()).chain(adds.keys());
+            names.map(entry).chain(lists).sum::<usize>()
         });
         effects.chain(self.kinds.iter().map(|name| size_of::<String>() + name.len())).sum()
     }

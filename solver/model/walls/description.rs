@@ -1,11 +1,6 @@
 //! A group of moving walls as a caller describes it.
 
-use std::collections::BTreeSet;
-
-use foldhash::HashMap;
-
-use super::WallGroup;
-use crate::solver::model::{Area, Cell, MazeError, Move};
+use crate::solver::model::{Area, Cell, Move};
 
 /// What happens to a wall that drifts out of its area.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -28,7 +23,7 @@ pub enum Edge {
 /// let robot = MovingWalls::new([(3, 3)]).drift([Move::Up, Move::Up]).drift_once(true);
 /// let closed_aisle = MovingWalls::new([(4, 1)]).from_tick(10).until_tick(50);
 /// ```
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[must_use]
 pub struct MovingWalls {
     pub(crate) cells: Vec<Cell>,
@@ -45,18 +40,7 @@ pub struct MovingWalls {
 impl MovingWalls {
     /// Walls on `cells` at their first tick. Until told otherwise they stand still and are always solid.
     pub fn new(cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
-        let cells = cells.into_iter().map(Into::into).collect();
-        Self {
-            cells,
-            drift: Vec::new(),
-            solid: Vec::new(),
-            area: None,
-            edge: Edge::Open,
-            symbols: String::new(),
-            from_tick: 0,
-            until_tick: None,
-            drift_once: false,
-        }
+        Self { cells: cells.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
     /// Between tick `t` and the next, the group shifts by entry `t` modulo the length.
@@ -151,30 +135,5 @@ impl MovingWalls {
     /// What [`Self::drift_once`] set.
     pub fn get_drift_once(&self) -> bool {
         self.drift_once
-    }
-
-    /// Checks group number `group` of a maze, and adds the cells of its symbols, which are `drawn`.
-    pub(in crate::solver::model) fn check(
-        mut self,
-        group: usize,
-        grid: Area,
-        drawn: &HashMap<char, Vec<Cell>>,
-    ) -> Result<Option<WallGroup>, MazeError> {
-        let area = self.area.unwrap_or(grid);
-        MazeError::require_within(grid, area, || format!("moving_walls[{group}].area"))?;
-        if let Some(index) = self.cells.iter().position(|&cell| !area.contains(cell)) {
-            return Err(MazeError::WallOutsideArea { group, index, cell: self.cells[index], area });
-        }
-        if let Some(until_tick) = self.until_tick.filter(|&tick| tick <= self.from_tick) {
-            return Err(MazeError::EmptyLifetime { group, from_tick: self.from_tick, until_tick });
-        }
-        let mut symbols = BTreeSet::new();
-        for symbol in self.symbols.chars().filter(|&symbol| symbols.insert(symbol)) {
-            if let Some(&cell) = drawn[&symbol].iter().find(|&&cell| !area.contains(cell)) {
-                return Err(MazeError::SymbolOutsideArea { group, symbol, cell, area });
-            }
-            self.cells.extend(&drawn[&symbol]);
-        }
-        Ok(WallGroup::new(self, area))
     }
 }

@@ -1,11 +1,14 @@
 //! One group of moving walls, and where it is at any tick.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::{Edge, MovingWalls};
 use crate::solver::model::timeline::split_tick;
-use crate::solver::model::{Area, Bitmap, Cell, Move, STRIP, bit_range};
+use crate::solver::model::{Area, Bitmap, Cell, MazeError, Move, STRIP, bit_range};
 
 /// The end of a life that has none.
 pub(crate) const NEVER: u64 = u64::MAX;
@@ -44,8 +47,35 @@ pub(crate) struct WallGroup {
 }
 
 impl WallGroup {
+    /// Checks group number `group` of a maze, and adds the cells of its symbols, which are `drawn`.
+    pub(in crate::solver::model) fn check(
+        mut walls: MovingWalls,
+        group: usize,
+        grid: Area,
+        drawn: &HashMap<char, Vec<Cell>>,
+    ) -> Result<Option<Self>, MazeError> {
+        let (area, from_tick) = (walls.area.unwrap_or(grid), walls.from_tick);
+        MazeError::require_within(grid, area, || format!("moving_walls[{group}].area"))?;
+        let first_outside =
+            |cells: &[Cell]| (0..).zip(cells.iter().copied()).find(|wall| !area.contains(wall.1));
+        if let Some((index, cell)) = first_outside(&walls.cells) {
+            return Err(MazeError::WallOutsideArea { group, index, cell, area });
+        }
+        if let Some(until_tick) = walls.until_tick.filter(|&tick| tick <= from_tick) {
+            return Err(MazeError::EmptyLifetime { group, from_tick, until_tick });
+        }
+        let mut symbols = BTreeSet::new();
+        for symbol in walls.symbols.chars().filter(|&symbol| symbols.insert(symbol)) {
+            if let Some((_, cell)) = first_outside(&drawn[&symbol]) {
+                return Err(MazeError::SymbolOutsideArea { group, symbol, cell, area });
+            }
+            walls.cells.extend(&drawn[&symbol]);
+        }
+        Ok(Self::new(walls, area))
+    }
+
     /// `None` for a group that never covers anything. The cells must lie inside `area`.
-    pub(super) fn new(mut walls: MovingWalls, area: Area) -> Option<Self> {
+    fn new(mut walls: MovingWalls, area: Area) -> Option<Self> {
         let bounds = Area::around(&walls.cells)?;
         if !walls.solid.is_empty() && !walls.solid.contains(&true) {
             return None;
@@ -184,15 +214,6 @@ impl WallGroup {
             drift: step,
         }
     }
-
-    /// One copy of the picture as a single word, `stride` bits to a row. It must fit.
-    #[inline]
-    pub fn packed(&self, stride: u32) -> u64 {
-        let one_copy = bit_range(0, self.home.columns.into());
-        (0..self.home.rows).fold(0, |packed, row| {
-            packed | (self.bitmap.word(0, row as usize) & one_copy) << (row * stride)
-        })
-    }
 }
 
 /// A solid group at one tick.
@@ -206,15 +227,6 @@ pub(crate) struct Placement<'a> {
     pub drift: Move,
 }
 
-/// The part of a picture that shows: `rows` and `columns` of the grid, for a picture whose first
-/// cell lies at `top`, `left`.
-pub(crate) struct Patch {
-    pub top: i64,
-    pub left: i64,
-    pub rows: Range<i64>,
-    pub columns: Range<i64>,
-}
-
 impl Placement<'_> {
     #[inline]
     pub fn covers(&self, cell: Cell) -> bool {
@@ -226,47 +238,19 @@ impl Placement<'_> {
     /// Sets in `out`, one word for each row from `top`, the covered cells of `strip`.
     #[inline(always)]
     pub fn stamp(&self, strip: usize, top: usize, out: &mut [u64]) {
-        let (rows, columns) = self.group.bitmap.size();
-        let patch = self.patch(self.top, self.left, rows as i64, columns as i64);
+        let (area, (rows, columns)) = (self.group.area, self.group.bitmap.size());
+        // Along one axis, the part of the picture that lies in the area.
+        let shown = |start: i64, size: usize, first: u32, extent: u32| {
+            start.max(first.into())..(start + size as i64).min(i64::from(first + extent))
+        };
+        let rows = shown(self.top, rows, area.top, area.rows);
+        let columns = shown(self.left, columns, area.left, area.columns);
         let (top, left) = (top as i64, (strip * STRIP) as i64);
-        let mask = bit_range(patch.columns.start - left, patch.columns.end - left);
-        let (from, to) = (patch.rows.start.max(top), patch.rows.end.min(top + out.len() as i64));
+        let mask = bit_range(columns.start - left, columns.end - left);
+        let (from, to) = (rows.start.max(top), rows.end.min(top + out.len() as i64));
         if mask != 0 && from < to {
             let out = &mut out[(from - top) as usize..(to - top) as usize];
             self.group.bitmap.add_window((from - self.top) as usize, left - self.left, mask, out);
-        }
-    }
-
-    /// Calls `visit` for each single copy of the picture that shows, at most four.
-    #[inline(always)]
-    pub fn for_each_copy(&self, mut visit: impl FnMut(Patch)) {
-        let (rows, columns) = (i64::from(self.group.home.rows), i64::from(self.group.home.columns));
-        for below in 0..1 + i64::from(self.group.doubled[0]) {
-            for beside in 0..1 + i64::from(self.group.doubled[1]) {
-                let patch = self.patch(
-                    self.top + below * rows,
-                    self.left + beside * columns,
-                    rows,
-                    columns,
-                );
-                if !patch.rows.is_empty() && !patch.columns.is_empty() {
-                    visit(patch);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn patch(&self, top: i64, left: i64, rows: i64, columns: i64) -> Patch {
-        let area = self.group.area;
-        let clip = |start: i64, size: i64, limit: u32, extent: u32| {
-            start.max(limit.into())..(start + size).min(i64::from(limit + extent))
-        };
-        Patch {
-            top,
-            left,
-            rows: clip(top, rows, area.top, area.rows),
-            columns: clip(left, columns, area.left, area.columns),
         }
     }
 }

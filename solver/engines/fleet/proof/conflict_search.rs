@@ -6,8 +6,8 @@
 //! that raise the cost either way, and takes a free way round a conflict in place of a split
 //! (Boyarski and others, 2015).
 
+use super::attempt::{Attempt, Draft, Finding};
 use super::conflicts::{Branch, Conflict, Constraint, conflicts_of};
-use super::{Attempt, Draft, Finding};
 use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::Path;
 use crate::solver::search::{
@@ -58,10 +58,7 @@ impl Tree {
         let branches = self.lineage(node).filter_map(|node| node.branch);
         let all =
             branches.flat_map(|branch| [Some((branch.agent, branch.constraint)), branch.given]);
-        all.flatten()
-            .filter(|&(whose, _)| whose == agent)
-            .map(|(_, constraint)| constraint)
-            .collect()
+        all.flatten().filter(|each| each.0 == agent).map(|each| each.1).collect()
     }
 }
 
@@ -123,10 +120,8 @@ impl Splitter<'_, '_> {
         let more_conflicts = self.conflicts(agent, &path, meter)?.len() as i64
             - self.conflicts(agent, old, meter)?.len() as i64;
         let rise = cost - self.distances.floor.cost_of(old);
-        Ok(Some((
-            Node { parent: Some(parent), agent, path, cost, branch: Some(branch), more_conflicts },
-            rise,
-        )))
+        let (parent, branch) = (Some(parent), Some(branch));
+        Ok(Some((Node { parent, agent, path, cost, branch, more_conflicts }, rise)))
     }
 
     /// The children of `node` for the one of `conflicts` that raises the cost most.
@@ -167,23 +162,18 @@ pub(super) fn search(
         let found = draft.planner.find(agent, &[], &draft.timetable, distances, meter)?;
         let (path, cost) = found.ok_or(SolveError::FailedReplay)?;
         draft.replace(agent, &path, meter)?;
-        root = Some(tree.add(
-            Node { parent: root, agent, path, cost, branch: None, more_conflicts: 0 },
-            meter,
-        )?);
+        let node = Node { parent: root, agent, path, cost, branch: None, more_conflicts: 0 };
+        root = Some(tree.add(node, meter)?);
     }
     let mut splitter = Splitter { agents, tree, draft, distances };
     let mut search = BestFirst::new(Labels::growing(), Heap::default());
-    let open = |search: &mut BestFirst<Labels<Vec<u64>>, Heap>,
-                node: u32,
-                bound,
-                conflicts,
-                meter: &mut Meter| {
-        meter.scoped(|meter| search.labels.grow_to(node as usize + 1, meter))?;
-        search.labels.set(node, 0, 0);
-        search.queue.push(bound, conflicts, node);
-        Ok(())
-    };
+    let open =
+        |search: &mut BestFirst<Labels<Vec<u64>>, Heap>, node, key, tie, meter: &mut Meter| {
+            meter.scoped(|meter| search.labels.grow_to(node as usize + 1, meter))?;
+            search.labels.set(node, 0, 0);
+            search.queue.push(key, tie, node);
+            Ok(())
+        };
     open(&mut search, root.unwrap_or(0), attempt.group.bound, 0, meter)?;
 
     let mut finding = Finding::AtLeast(attempt.enough);
@@ -195,9 +185,8 @@ pub(super) fn search(
         let costs = splitter.load(here.node, meter)?;
         let mut conflicts = splitter.all_conflicts(meter)?;
         if conflicts.is_empty() {
-            finding = Finding::Cheapest(
-                agents.iter().map(|&agent| splitter.draft.paths[agent].clone()).collect(),
-            );
+            let paths = agents.iter().map(|&agent| splitter.draft.paths[agent].clone());
+            finding = Finding::Cheapest(paths.collect());
             return Ok(Next::Stop);
         }
         let count = conflicts.len() as u64;
@@ -206,10 +195,8 @@ pub(super) fn search(
         for child in splitter.split(here.node, &conflicts, meter)? {
             let cost_of = |(&agent, &cost)| if agent == child.agent { child.cost } else { cost };
             let costs: Vec<u64> = agents.iter().zip(&costs).map(cost_of).collect();
-            let (bound, count) = (
-                attempt.group.bound_given(&costs),
-                count.saturating_add_signed(child.more_conflicts),
-            );
+            let bound = attempt.group.bound_given(&costs);
+            let count = count.saturating_add_signed(child.more_conflicts);
             if bound < attempt.enough {
                 open(search, splitter.tree.add(child, meter)?, bound, count, meter)?;
             }

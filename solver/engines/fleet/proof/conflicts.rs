@@ -5,42 +5,22 @@ use crate::solver::engines::fleet::timetable::Timetable;
 use crate::solver::search::{Meter, Result};
 
 /// What one agent's path must obey.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Constraint {
-    NotOn {
-        vertex: Vertex,
-        tick: u32,
-    },
-    /// It does not make this move so as to end it at `tick`.
-    NotAlong {
-        from: Vertex,
-        to: Vertex,
-        tick: u32,
-    },
-    /// It keeps off `vertex` at `tick` and ever after.
-    NeverAgainOn {
-        vertex: Vertex,
-        tick: u32,
-    },
-    /// Its last arrival is later than `tick`.
-    ArrivesAfter {
-        tick: u32,
-    },
-    ArrivesBy {
-        tick: u32,
-    },
+#[derive(Clone, Copy)]
+pub(super) struct Constraint {
+    pub demand: Demand,
+    pub tick: u32,
 }
 
-impl Constraint {
-    pub fn tick(self) -> u32 {
-        match self {
-            Self::NotOn { tick, .. }
-            | Self::NotAlong { tick, .. }
-            | Self::NeverAgainOn { tick, .. }
-            | Self::ArrivesAfter { tick }
-            | Self::ArrivesBy { tick } => tick,
-        }
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Demand {
+    NotOn(Vertex),
+    /// It does not make this move so as to end it at the tick.
+    NotAlong(Vertex, Vertex),
+    /// It keeps off this vertex at the tick and ever after.
+    NeverAgainOn(Vertex),
+    /// Its last arrival is later than the tick.
+    ArrivesAfter,
+    ArrivesBy,
 }
 
 /// `agent` hits `other` as it goes from `from` to `to`, to be there at `tick`.
@@ -67,28 +47,24 @@ impl Conflict {
     /// Two branches, of which every plan without collisions obeys at least one.
     pub fn branches(self, paths: &[Vec<Vertex>]) -> [Branch; 2] {
         let Self { agent, other, from, to, tick, is_swap } = self;
-        let branch = |agent, constraint| Branch { agent, constraint, given: None };
+        let branch =
+            |agent, demand| Branch { agent, constraint: Constraint { demand, tick }, given: None };
         if is_swap {
             return [
-                branch(agent, Constraint::NotAlong { from, to, tick }),
-                branch(other, Constraint::NotAlong { from: to, to: from, tick }),
+                branch(agent, Demand::NotAlong(from, to)),
+                branch(other, Demand::NotAlong(to, from)),
             ];
         }
         // Target reasoning (Li and others, 2020): where one rests on its goal, it either arrives
         // later, or the other never comes there again. That settles all later ticks at once.
         for (resting, passing) in [(agent, other), (other, agent)] {
             if paths[resting].len() <= tick as usize + 1 {
-                let given = Some((resting, Constraint::ArrivesBy { tick }));
-                return [
-                    branch(resting, Constraint::ArrivesAfter { tick }),
-                    Branch {
-                        given,
-                        ..branch(passing, Constraint::NeverAgainOn { vertex: to, tick })
-                    },
-                ];
+                let given = Some((resting, Constraint { demand: Demand::ArrivesBy, tick }));
+                let keeps_off = Branch { given, ..branch(passing, Demand::NeverAgainOn(to)) };
+                return [branch(resting, Demand::ArrivesAfter), keeps_off];
             }
         }
-        [agent, other].map(|agent| branch(agent, Constraint::NotOn { vertex: to, tick }))
+        [agent, other].map(|agent| branch(agent, Demand::NotOn(to)))
     }
 }
 
@@ -103,28 +79,16 @@ pub(super) fn conflicts_of(
     let mut conflicts = Vec::new();
     for (tick, pair) in (1..).zip(path.windows(2)) {
         let (from, to) = (pair[0], pair[1]);
-        let hits = timetable.hit_by(from, to, tick).filter(|&(other, _)| other != agent);
-        conflicts.extend(hits.map(|(other, is_swap)| Conflict {
-            agent,
-            other,
-            from,
-            to,
-            tick,
-            is_swap,
-        }));
+        for (other, is_swap) in timetable.hit_by(from, to, tick).filter(|hit| hit.0 != agent) {
+            conflicts.push(Conflict { agent, other, from, to, tick, is_swap });
+        }
     }
     let goal = path[path.len() - 1];
     for visit in timetable.at(goal).iter().filter(|visit| visit.agent as usize != agent) {
         let other = visit.agent as usize;
-        let ticks = visit.first.max(path.len() as u32)..visit.end;
-        conflicts.extend(ticks.map(|tick| Conflict {
-            agent,
-            other,
-            from: goal,
-            to: goal,
-            tick,
-            is_swap: false,
-        }));
+        for tick in visit.first.max(path.len() as u32)..visit.end {
+            conflicts.push(Conflict { agent, other, from: goal, to: goal, tick, is_swap: false });
+        }
     }
     Ok(conflicts)
 }

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::{Attempt, Finding};
+use super::attempt::{Attempt, Finding};
 use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::{Floor, NONE, Path, Vertex, trim};
 use crate::solver::search::{BestFirst, Heap, Labels, Meter, Next, Result};
@@ -50,10 +50,8 @@ fn successors(
     let mut partial = vec![Successor { state: from, cost, heuristic: 0 }];
     for (place, &agent) in agents.iter().enumerate() {
         let (here, bit) = (from.vertices[place], 1 << place);
-        let moves = floor
-            .choices(here)
-            .filter(|_| from.resting & bit == 0)
-            .map(|(next, price)| (next, price, 0));
+        let moves = floor.choices(here).filter(|_| from.resting & bit == 0);
+        let moves = moves.map(|(next, price)| (next, price, 0));
         let rest = (here == floor.goal(agent)).then_some((here, 0, bit));
         let mut longer = Vec::with_capacity(5 * partial.len());
         for (next, price, resting) in moves.chain(rest) {
@@ -62,11 +60,8 @@ fn successors(
                 let mut earlier = from.vertices.iter().zip(&state.vertices[..place]);
                 if earlier.all(|(&was, &is)| is != next && (was, is) != (next, here)) {
                     (state.vertices[place], state.resting) = (next, state.resting | resting);
-                    longer.push(Successor {
-                        state,
-                        cost: cost + u64::from(price),
-                        heuristic: heuristic + distance,
-                    });
+                    let (cost, heuristic) = (cost + u64::from(price), heuristic + distance);
+                    longer.push(Successor { state, cost, heuristic });
                 }
             }
         }
@@ -106,7 +101,7 @@ pub(super) fn search(
             let node = *numbers.entry(next.state).or_insert(nodes.len() as u32);
             if node as usize == nodes.len() {
                 meter.reserve(BYTES_PER_ENTRY)?;
-                meter.grow_to(&mut nodes, node as usize + 1, (next.state, NONE))?;
+                meter.push(&mut nodes, (next.state, NONE))?;
                 search.labels.grow_to(nodes.len(), meter)?;
             }
             if search.offer(node, next.cost, 0, || next.heuristic) {

@@ -4,6 +4,7 @@
 //! it were alone. The sum of their costs is a lower bound. Two groups whose paths collide are merged,
 //! which can only raise it. Once none collide, the paths are a cheapest plan.
 
+mod attempt;
 mod conflict_search;
 mod conflicts;
 mod joint_search;
@@ -11,85 +12,18 @@ mod space_time;
 
 use std::collections::VecDeque;
 
+use self::attempt::{Attempt, Draft, Finding, Group};
 use self::conflict_search::Tree;
-use self::conflicts::{Conflict, conflicts_of};
+use self::conflicts::conflicts_of;
 use self::space_time::SpaceTime;
 use super::distances::Distances;
 use super::floor::{Floor, Path};
+use super::plan::{Deadline, Plan};
 use super::timetable::Timetable;
-use super::{Deadline, Plan};
 use crate::solver::search::{Meter, Result, SolveError};
 
 /// The work that the first attempt at a group may take. Each further one may take twice as much.
 const FIRST_ALLOWANCE: u64 = 1 << 16;
-
-#[derive(Default)]
-struct Group {
-    agents: Vec<usize>,
-    /// The least that they can pay. Once the group is solved, their paths pay just that.
-    bound: u64,
-    /// The groups that it was merged from, whose agents follow each other in `agents`.
-    parts: Vec<Group>,
-    /// The work that the next attempt may take. `None` once it is solved.
-    allowance: Option<u64>,
-}
-
-impl Group {
-    /// The least that the group pays if its agents, in order, pay at least `costs`.
-    fn bound_given(&self, costs: &[u64]) -> u64 {
-        let sum = match &self.parts[..] {
-            [first, second] => {
-                let costs = costs.split_at(first.agents.len());
-                first.bound_given(costs.0) + second.bound_given(costs.1)
-            }
-            _ => costs.iter().sum(),
-        };
-        sum.max(self.bound)
-    }
-}
-
-/// One attempt at a group.
-struct Attempt<'a> {
-    group: &'a Group,
-    /// A bound so high would prove the plan in hand cheapest.
-    enough: u64,
-    last_work: u64,
-    deadline: Deadline,
-}
-
-impl Attempt<'_> {
-    fn is_over(&self, meter: &Meter) -> bool {
-        meter.work() > self.last_work || self.deadline.has_passed()
-    }
-}
-
-enum Finding {
-    /// A path for each agent of the group, in order.
-    Cheapest(Vec<Path>),
-    AtLeast(u64),
-}
-
-/// The paths that the agents have for now, which may collide.
-struct Draft {
-    paths: Vec<Path>,
-    timetable: Timetable,
-    planner: SpaceTime,
-}
-
-impl Draft {
-    fn replace(&mut self, agent: usize, path: &[u32], meter: &mut Meter) -> Result<()> {
-        if self.paths[agent] != path {
-            self.timetable.remove(agent, &self.paths[agent]);
-            path.clone_into(&mut self.paths[agent]);
-            self.timetable.add(agent, path, meter)?;
-        }
-        Ok(())
-    }
-
-    fn conflicts(&self, agent: usize, meter: &mut Meter) -> Result<Vec<Conflict>> {
-        conflicts_of(agent, &self.paths[agent], &self.timetable, meter)
-    }
-}
 
 enum Task {
     /// Give an agent its first path.
@@ -119,12 +53,9 @@ impl Proof {
     pub fn new(floor: &Floor, plan: &Plan, meter: &mut Meter) -> Result<Self> {
         meter.reserve(plan.paths.iter().map(|path| size_of_val(&path[..]) + 256).sum())?;
         let paths = vec![Path::new(); floor.agents().len()];
+        let (timetable, planner) = (Timetable::new(floor, meter)?, SpaceTime::default());
         Ok(Self {
-            draft: Draft {
-                paths,
-                timetable: Timetable::new(floor, meter)?,
-                planner: SpaceTime::default(),
-            },
+            draft: Draft { paths, timetable, planner },
             tree: Tree::default(),
             groups: Vec::new(),
             group_of: floor.agents().collect(),
@@ -266,14 +197,8 @@ impl Proof {
             last_work: meter.work().saturating_add(allowance),
             deadline,
         };
-        let mut bound = group.bound;
-        let mut finding = conflict_search::search(
-            &attempt(meter),
-            &mut self.draft,
-            &mut self.tree,
-            distances,
-            meter,
-        )?;
+        let (mut bound, draft, tree) = (group.bound, &mut self.draft, &mut self.tree);
+        let mut finding = conflict_search::search(&attempt(meter), draft, tree, distances, meter)?;
         if let Finding::AtLeast(proven) = finding
             && proven < plan_cost - others
             && joint_search::suits(group.agents.len(), distances.floor)

@@ -5,12 +5,12 @@
 
 use foldhash::HashMap;
 
-use super::conflicts::Constraint;
+use super::conflicts::{Constraint, Demand};
 use crate::solver::engines::fleet::arrivals::{Arrival, Arrivals};
 use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::{NONE, Path, Vertex};
 use crate::solver::engines::fleet::timetable::{NEVER, Timetable};
-use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Next, Queue, Result};
+use crate::solver::search::{BestFirst, Heap, Meter, Next, Result};
 
 const WORK_PER_STATE: usize = 16;
 /// With the room that a hash table leaves, and the old table while it grows.
@@ -29,15 +29,12 @@ struct Rules<'a> {
 impl<'a> Rules<'a> {
     fn new(constraints: &'a [Constraint], goal: Vertex) -> Self {
         let mut rules = Self { constraints, earliest: 0, latest: NEVER, horizon: 0 };
-        for &constraint in constraints {
-            rules.horizon = rules.horizon.max(constraint.tick() + 1);
-            match constraint {
-                Constraint::NotOn { vertex, tick } if vertex == goal => {
-                    rules.earliest = rules.earliest.max(tick + 1)
-                }
-                Constraint::ArrivesAfter { tick } => rules.earliest = rules.earliest.max(tick + 1),
-                Constraint::ArrivesBy { tick } => rules.latest = rules.latest.min(tick),
-                _ => {}
+        for &Constraint { demand, tick } in constraints {
+            rules.horizon = rules.horizon.max(tick + 1);
+            if demand == Demand::NotOn(goal) || demand == Demand::ArrivesAfter {
+                rules.earliest = rules.earliest.max(tick + 1);
+            } else if demand == Demand::ArrivesBy {
+                rules.latest = rules.latest.min(tick);
             }
         }
         rules
@@ -47,28 +44,22 @@ impl<'a> Rules<'a> {
     #[inline(always)]
     fn allow(&self, here: Vertex, next: Vertex, now: u32) -> bool {
         now <= self.latest
-            && self.constraints.iter().all(|&constraint| match constraint {
-                Constraint::NotOn { vertex, tick } => (vertex, tick) != (next, now),
-                Constraint::NotAlong { from, to, tick } => (from, to, tick) != (here, next, now),
-                Constraint::NeverAgainOn { vertex, tick } => vertex != next || now < tick,
-                Constraint::ArrivesAfter { .. } | Constraint::ArrivesBy { .. } => true,
+            && self.constraints.iter().all(|&Constraint { demand, tick }| match demand {
+                Demand::NotOn(vertex) => (vertex, tick) != (next, now),
+                Demand::NotAlong(from, to) => (from, to, tick) != (here, next, now),
+                Demand::NeverAgainOn(vertex) => vertex != next || now < tick,
+                Demand::ArrivesAfter | Demand::ArrivesBy => true,
             })
     }
 }
 
 /// An arrival's `extra` counts the collisions on the way to it.
+#[derive(Default)]
 pub(super) struct SpaceTime {
     search: BestFirst<Arrivals, Heap>,
     /// The node of the best arrival on each vertex at each tick. The last arrival has [`NEVER`].
     best: HashMap<(Vertex, u32), u32>,
     entries_paid: usize,
-}
-
-impl Default for SpaceTime {
-    fn default() -> Self {
-        let search = BestFirst::new(Arrivals::default(), Heap::default());
-        Self { search, best: HashMap::default(), entries_paid: 0 }
-    }
 }
 
 impl SpaceTime {
@@ -87,11 +78,8 @@ impl SpaceTime {
         if start == goal && rules.earliest == 0 {
             return Ok(Some((vec![start], 0)));
         }
-        search.labels.clear();
-        search.queue.emptied();
+        search.begin(start, meter)?;
         best.clear();
-        let first = Arrival { vertex: start, tick: 0, cost: 0, parent: NONE, extra: 0 };
-        search.queue.push(0, 0, search.labels.add(first, meter)?);
 
         let work = WORK_PER_STATE + constraints.len();
         let end = search.run(work, meter, |search, settled, meter| {
@@ -118,22 +106,18 @@ impl SpaceTime {
                 let node = best
                     .entry((vertex, if is_last { NEVER } else { tick.min(rules.horizon) }))
                     .or_insert(NONE);
-                if let Some(rival) = search.labels.get(*node) {
-                    if (rival.cost, rival.extra) <= (cost, collisions) {
-                        continue;
-                    }
-                    search.labels.close(*node, 0);
+                let is_no_worse = |rival: Arrival| (rival.cost, rival.extra) <= (cost, collisions);
+                if search.labels.get(*node).is_some_and(is_no_worse) {
+                    continue;
                 }
-                *node = search.labels.add(
-                    Arrival { vertex, tick, cost, parent: settled.node, extra: collisions },
-                    meter,
-                )?;
                 let left = distance
                     .max(u64::from(rules.earliest.saturating_sub(tick)) * floor.least_tick_price);
                 // The fewest collisions first, and then the nearest to the end.
                 let tie = u64::from(collisions.min(0xff)) << 24
                     | (left / floor.least_tick_price.max(1)).min(0xff_ffff);
-                search.queue.push(cost + left, tie, *node);
+                let arrival =
+                    Arrival { vertex, tick, cost, parent: settled.node, extra: collisions };
+                *node = search.replace(*node, arrival, (cost + left, tie), meter)?;
             }
             Ok(Next::Continue)
         })?;
