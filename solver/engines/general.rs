@@ -168,10 +168,7 @@ impl<'a> GeneralSearch<'a> {
             let mode =
                 states.modes.as_ref().and_then(|modes| modes.get(state.mode >> DIRECTION_BITS));
             let walker = maze.walker_rules().zip(mode.as_ref());
-            let may_end = maze.has_goal_keys(state)
-                && walker.is_none_or(|(walker, mode)| {
-                    walker.may_end(mode, || maze.is_blocked(walker, state, mode))
-                });
+            let may_end = maze.has_goal_keys(state) && maze.may_end_in(state, mode.as_ref());
             if let next @ (None | Some(Next::Stop)) = visit(state, here.cost, may_end) {
                 return Ok(next.unwrap_or(Next::Continue));
             }

@@ -30,7 +30,7 @@ pub(super) use self::fewest_turns::straightest;
 pub use self::field::Field;
 pub(super) use self::field::field;
 pub use self::fleet::Impossibility;
-pub(super) use self::fleet::{FoundPlan, plan_fleet};
+pub(super) use self::fleet::{FoundPlan, NoPlan, plan_fleet};
 pub(super) use self::matrix::matrix;
 pub(super) use self::replay::{Replay, confirm, replay};
 pub(super) use self::walker::body;

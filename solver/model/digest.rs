@@ -3,23 +3,17 @@
 use super::map::{Layout, MapParts, Marks};
 use super::{Cell, Fixture, Fixtures, Map, MoveWeights};
 
-/// Hands numbers to a hash, a few thousand bytes at a time.
-struct Feed<'a> {
-    bytes: Vec<u8>,
-    hash: &'a mut dyn FnMut(&[u8]),
-}
-
-impl Feed<'_> {
-    /// The length goes first, so that no two maps give the same bytes.
-    fn list<T, const N: usize>(&mut self, items: &[T], numbers: impl Fn(&T) -> [u32; N]) {
-        (self.hash)(&(items.len() as u64).to_le_bytes());
-        for items in items.chunks(4096) {
-            self.bytes.resize(items.len() * N * 4, 0);
-            for (bytes, item) in self.bytes.chunks_exact_mut(N * 4).zip(items) {
-                bytes.copy_from_slice(numbers(item).map(u32::to_le_bytes).as_flattened());
-            }
-            (self.hash)(&self.bytes);
-        }
+/// Gives `hash` the `numbers` of each item, a few thousand at a time. The length goes first, so that no
+/// two maps give the same bytes.
+fn feed<T, const N: usize>(
+    hash: &mut dyn FnMut(&[u8]),
+    items: &[T],
+    numbers: impl Fn(&T) -> [u32; N],
+) {
+    hash(&(items.len() as u64).to_le_bytes());
+    for items in items.chunks(4096) {
+        let bytes = Vec::from_iter(items.iter().map(|item| numbers(item).map(u32::to_le_bytes)));
+        hash(bytes.as_flattened().as_flattened());
     }
 }
 
@@ -43,15 +37,14 @@ impl Map {
         } = &*self.parts;
         let MoveWeights { straight, diagonal, stay } = *move_weights;
         let cell = |cell: &Cell| [cell.row, cell.column];
-        let mut feed = Feed { bytes: Vec::new(), hash };
         let rules = [*corner_rule as u32, *cost_rule as u32, straight, diagonal, stay];
-        feed.list(&[*rows, *columns], |&number| [number]);
-        feed.list(&rules, |&number| [number]);
-        feed.list(costs, |&cost| [cost as u32]);
-        feed.list(move_cycle, |moves| [moves.bits().into()]);
-        feed.list(starts, cell);
-        feed.list(goals, cell);
-        feed.list(format!("{tile_rules:?}").as_bytes(), |&byte| [byte.into()]);
+        feed(hash, &[*rows, *columns], |&number| [number]);
+        feed(hash, &rules, |&number| [number]);
+        feed(hash, costs, |&cost| [cost as u32]);
+        feed(hash, move_cycle, |moves| [moves.bits().into()]);
+        feed(hash, starts, cell);
+        feed(hash, goals, cell);
+        feed(hash, format!("{tile_rules:?}").as_bytes(), |&byte| [byte.into()]);
         let Some(fixtures) = fixtures else { return };
         let Fixtures {
             numbers,
@@ -62,13 +55,13 @@ impl Map {
             has_exits: _,
             portal_area: _,
         } = &**fixtures;
-        feed.list(numbers, |&number| [number]);
-        feed.list(kinds, |&Fixture { exits, gives, needs, far_end, kind, effects: [a, b, c] }| {
+        feed(hash, numbers, |&number| [number]);
+        feed(hash, kinds, |&Fixture { exits, gives, needs, far_end, kind, effects: [a, b, c] }| {
             let [row, column] = far_end.as_ref().map_or([u32::MAX; 2], cell);
             [exits.bits().into(), gives, needs, row, column, kind, a, b, c]
         });
         for name in key_names {
-            feed.list(name.as_bytes(), |&byte| [byte.into()]);
+            feed(hash, name.as_bytes(), |&byte| [byte.into()]);
         }
     }
 }

@@ -32,11 +32,7 @@ impl FieldQuery {
             (maze.features().contain(Features::KEYS), "tiles", "cells that give or need keys"),
             (maze.move_cycle().len() > 1, "move_cycle", "a move cycle of several entries"),
             (maze.goal_keys() != Some(0), "goal_keys", "conditions on its goals"),
-            (
-                state.is_some(),
-                state.unwrap_or_default(),
-                "actions, variables or conditions on its goals",
-            ),
+            (state.is_some(), state.unwrap_or(""), "actions, variables or conditions on its goals"),
         ];
         match refusals.into_iter().find(|refusal| refusal.0 && direction == FieldDirection::ToGoals)
         {

@@ -63,10 +63,7 @@ impl Walk<'_> {
     /// Whether the goal's headings and needs hold.
     #[inline]
     pub(crate) fn may_end(&self) -> bool {
-        let walker = self.maze.walker_rules().zip(self.mode.as_ref());
-        walker.is_none_or(|(walker, mode)| {
-            walker.may_end(mode, || self.maze.is_blocked(walker, self.state, mode))
-        })
+        self.maze.may_end_in(self.state, self.mode.as_ref())
     }
 
     /// The same maze from here: it starts on this cell and at this tick, with these keys, this heading

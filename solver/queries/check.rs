@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::route::{Detail, solve_in};
 use crate::solver::engines::{Replay, replay};
-use crate::solver::model::{Body, Cell, Keys, Maze, Move, Violation, quoted};
+use crate::solver::model::{Body, Keys, Maze, Move, Violation, quoted};
 use crate::solver::search::{Ends, Meter, Result, Scratch, SolveError};
 
 pub(crate) fn check_route(
@@ -12,18 +12,24 @@ pub(crate) fn check_route(
     (moves, actions): (&[Move], &[u32]),
     meter: &mut Meter,
 ) -> Result<RouteCheck> {
+    let judged = |verdict, cost, best_cost, explanation| {
+        Ok(RouteCheck { verdict, cost, best_cost, failed_move: None, explanation })
+    };
     if maze.is_start_blocked() {
         let why = match maze.body() == Body::default() {
             true => "is blocked by a wall",
             false => "has no room for the walker's body",
         };
-        return Ok(RouteCheck(Finding::StartBlocked(maze.start(), why)));
+        let explanation = format!("the start, at {}, {why}", maze.start());
+        return judged(Verdict::Illegal, None, None, explanation);
     }
     let ends = Ends::of(maze, meter)?;
-    Ok(RouteCheck(match replay(&ends, moves, actions, meter)? {
+    match replay(&ends, moves, actions, meter)? {
         Replay::Illegal { index, violation, from } => {
-            let detail = detail(maze, violation, from.keys);
-            Finding::Illegal { index, step: moves[index], violation, detail }
+            let (step, detail) = (moves[index], detail(maze, violation, from.keys));
+            let explanation = format!("move {}, {step}, {violation}{detail}", index + 1);
+            let check = judged(Verdict::Illegal, None, None, explanation)?;
+            Ok(RouteCheck { failed_move: Some((index, violation)), ..check })
         }
         Replay::Legal { cost, end, has_ended: false, .. } => {
             let why = match maze.is_goal(end.cell) {
@@ -32,14 +38,22 @@ pub(crate) fn check_route(
                 true if !ends.contain(end) => "a goal that a moving wall covers later",
                 true => "a goal, with a heading or values that the goal does not take",
             };
-            Finding::Incomplete { cost, end: end.cell, why }
+            let explanation =
+                format!("the route costs {cost} so far, and stops at {}, {why}", end.cell);
+            judged(Verdict::Incomplete, Some(cost), None, explanation)
         }
         Replay::Legal { cost, .. } => {
-            let best = solve_in(maze, Detail::Cost, &mut Scratch::new(), meter)?;
-            let best_cost = best.cost().filter(|&best| best <= cost);
-            Finding::Complete { cost, best_cost: best_cost.ok_or(SolveError::FailedReplay)? }
+            let best_cost = solve_in(maze, Detail::Cost, &mut Scratch::new(), meter)?.cost();
+            let (verdict, how) = match best_cost {
+                Some(best) if best == cost => (Verdict::Optimal, "the least possible".to_owned()),
+                Some(best) if best < cost => {
+                    (Verdict::Suboptimal, format!("and the best costs {best}"))
+                }
+                _ => return Err(SolveError::FailedReplay),
+            };
+            judged(verdict, Some(cost), best_cost, format!("the route costs {cost}, {how}"))
         }
-    }))
+    }
 }
 
 /// The names that a violation leaves out.
@@ -74,69 +88,39 @@ pub enum Verdict {
 
 /// The judgement of a given route. Its `Display` explains it in a sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RouteCheck(Finding);
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-enum Finding {
-    Complete { cost: u64, best_cost: u64 },
-    Incomplete { cost: u64, end: Cell, why: &'static str },
-    Illegal { index: usize, step: Move, violation: Violation, detail: String },
-    StartBlocked(Cell, &'static str),
+pub struct RouteCheck {
+    verdict: Verdict,
+    cost: Option<u64>,
+    best_cost: Option<u64>,
+    failed_move: Option<(usize, Violation)>,
+    explanation: String,
 }
 
 impl RouteCheck {
     /// The judgement in one word.
     pub fn verdict(&self) -> Verdict {
-        match self.0 {
-            Finding::Complete { cost, best_cost } if cost == best_cost => Verdict::Optimal,
-            Finding::Complete { .. } => Verdict::Suboptimal,
-            Finding::Incomplete { .. } => Verdict::Incomplete,
-            Finding::Illegal { .. } | Finding::StartBlocked(..) => Verdict::Illegal,
-        }
+        self.verdict
     }
 
     /// What the route paid, if it is legal.
     pub fn cost(&self) -> Option<u64> {
-        match self.0 {
-            Finding::Complete { cost, .. } | Finding::Incomplete { cost, .. } => Some(cost),
-            _ => None,
-        }
+        self.cost
     }
 
     /// The least that any route pays, if this one ends on a goal.
     pub fn best_cost(&self) -> Option<u64> {
-        match self.0 {
-            Finding::Complete { best_cost, .. } => Some(best_cost),
-            _ => None,
-        }
+        self.best_cost
     }
 
     /// The index of the first illegal move, and the rule that it breaks.
     /// `None` for a legal route, and for any route from a blocked start.
     pub fn failed_move(&self) -> Option<(usize, Violation)> {
-        match self.0 {
-            Finding::Illegal { index, violation, .. } => Some((index, violation)),
-            _ => None,
-        }
+        self.failed_move
     }
 }
 
 impl fmt::Display for RouteCheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Finding::Complete { cost, best_cost } if cost == best_cost => {
-                write!(f, "the route costs {cost}, the least possible")
-            }
-            Finding::Complete { cost, best_cost } => {
-                write!(f, "the route costs {cost}, and the best costs {best_cost}")
-            }
-            Finding::Incomplete { cost, end, why } => {
-                write!(f, "the route costs {cost} so far, and stops at {end}, {why}")
-            }
-            Finding::Illegal { index, step, violation, ref detail } => {
-                write!(f, "move {}, {step}, {violation}{detail}", index + 1)
-            }
-            Finding::StartBlocked(start, why) => write!(f, "the start, at {start}, {why}"),
-        }
+        f.write_str(&self.explanation)
     }
 }

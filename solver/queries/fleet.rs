@@ -3,14 +3,15 @@
 use std::num::NonZeroU32;
 
 use super::outcome::Route;
-use crate::solver::engines::{FoundPlan, Impossibility, plan_fleet};
+use crate::solver::engines::{FoundPlan, Impossibility, NoPlan, plan_fleet};
 use crate::solver::model::{Cell, Fleet, Move};
 use crate::solver::search::{Meter, Result, SolveError};
 
 pub(crate) fn solve_fleet(fleet: &Fleet, meter: &mut Meter) -> Result<FleetOutcome> {
-    let FoundPlan { cost, lower_bound, moves } = match plan_fleet(fleet, meter)? {
+    let FoundPlan { cost, lower_bound, moves } = match plan_fleet(fleet, meter) {
         Ok(found) => found,
-        Err(impossibility) => return Ok(FleetOutcome::Impossible(impossibility)),
+        Err(NoPlan::Impossible(why)) => return Ok(FleetOutcome::Impossible(why)),
+        Err(NoPlan::Error(error)) => return Err(error),
     };
     // The meter has no say here: a plan is still returned once the time limit has passed.
     if replay(fleet, &moves) != Some(cost) || lower_bound > cost {

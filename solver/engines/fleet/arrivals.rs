@@ -1,7 +1,12 @@
 //! The labels of one agent's search through space and time.
 
+use foldhash::HashMap;
+
 use super::floor::{NONE, Path, Vertex};
 use crate::solver::search::{BestFirst, Heap, LabelStore, Meter, Queue, Result, SolveError};
+
+/// With the room that a hash table leaves, and the old table while it grows.
+const BYTES_PER_SLOT: usize = 48;
 
 /// One way to be on a vertex.
 #[derive(Clone, Copy)]
@@ -11,57 +16,69 @@ pub(super) struct Arrival {
     pub cost: u64,
     /// The node on whose vertex the agent waited until the tick before. [`NONE`] at the start.
     pub parent: u32,
-    /// What else the search needs to know of it.
+    /// What else the search needs to know of it. At an equal cost, less is better.
     pub extra: u32,
 }
 
-/// Each arrival is a node, and never changes, since its successors depend on its tick. One that a
-/// better arrival replaces is closed unexpanded. The memory is kept from one search to the next.
+/// Each arrival is a node, and never changes, since its successors depend on its tick. Those on one
+/// vertex that a search puts in one slot are rivals, and only the best of them is expanded.
 #[derive(Default)]
 pub(super) struct Arrivals {
-    all: Vec<Arrival>,
+    pub all: Vec<Arrival>,
     are_open: Vec<bool>,
+    /// The node of the best arrival, by vertex and slot.
+    pub best: HashMap<(Vertex, u32), u32>,
+    slots_paid: usize,
 }
 
-impl BestFirst<Arrivals, Heap> {
-    /// Forgets the last search, and begins one on `start`, which is node 0.
+/// Its memory is kept from one search to the next.
+pub(super) type Planner = BestFirst<Arrivals, Heap>;
+
+impl Planner {
+    /// Forgets the last search, and begins one on `start`, in slot 0.
     pub(super) fn begin(&mut self, start: Vertex, meter: &mut Meter) -> Result<()> {
         self.labels.all.clear();
         self.labels.are_open.clear();
+        self.labels.best.clear();
         self.queue.emptied();
         let first = Arrival { vertex: start, tick: 0, cost: 0, parent: NONE, extra: 0 };
-        self.replace(NONE, first, (0, 0), meter).map(drop)
+        self.arrive(first, 0, (0, 0), meter)
     }
 
-    /// Opens a node for `arrival`, in place of a `rival` or of [`NONE`].
+    /// Opens a node for `arrival`, unless its `slot` has one that is as good.
     #[inline(always)]
-    pub(super) fn replace(
+    pub(super) fn arrive(
         &mut self,
-        rival: u32,
         arrival: Arrival,
+        slot: u32,
         (estimate, tie): (u64, u64),
         meter: &mut Meter,
-    ) -> Result<u32> {
-        let Arrivals { all, are_open } = &mut self.labels;
-        let node = u32::try_from(all.len()).or(Err(SolveError::SearchTooLarge))?;
+    ) -> Result<()> {
+        let Arrivals { all, are_open, best, slots_paid } = &mut self.labels;
+        if best.len() >= *slots_paid {
+            let more = 16 + best.len() / 2;
+            meter.reserve(more * BYTES_PER_SLOT)?;
+            *slots_paid += more;
+        }
+        let node = best.entry((arrival.vertex, slot)).or_insert(NONE);
+        if let Some(rival) = all.get(*node as usize) {
+            if (rival.cost, rival.extra) <= (arrival.cost, arrival.extra) {
+                return Ok(());
+            }
+            are_open[*node as usize] = false;
+        }
+        *node = u32::try_from(all.len()).or(Err(SolveError::SearchTooLarge))?;
+        self.queue.push(estimate, tie, *node);
         meter.push(all, arrival)?;
-        meter.push(are_open, true)?;
-        are_open.get_mut(rival as usize).into_iter().for_each(|is_open| *is_open = false);
-        self.queue.push(estimate, tie, node);
-        Ok(node)
+        meter.push(are_open, true)
     }
 }
 
 impl Arrivals {
-    #[inline(always)]
-    pub fn get(&self, node: u32) -> Option<Arrival> {
-        self.all.get(node as usize).copied()
-    }
-
     pub fn path_to(&self, node: u32) -> Path {
-        let mut path = vec![NONE; self[node].tick as usize + 1];
-        let mut end = path.len();
-        for arrival in std::iter::successors(self.get(node), |arrival| self.get(arrival.parent)) {
+        let mut path = vec![NONE; self.all[node as usize].tick as usize + 1];
+        let (mut end, at) = (path.len(), |node: u32| self.all.get(node as usize));
+        for arrival in std::iter::successors(at(node), |arrival| at(arrival.parent)) {
             path[arrival.tick as usize..end].fill(arrival.vertex);
             end = arrival.tick as usize;
         }
@@ -69,19 +86,10 @@ impl Arrivals {
     }
 }
 
-impl std::ops::Index<u32> for Arrivals {
-    type Output = Arrival;
-
-    #[inline(always)]
-    fn index(&self, node: u32) -> &Arrival {
-        &self.all[node as usize]
-    }
-}
-
 impl LabelStore for Arrivals {
     #[inline(always)]
     fn improves(&self, node: u32, cost: u64) -> bool {
-        cost < self[node].cost
+        cost < self.all[node as usize].cost
     }
 
     #[inline(always)]
@@ -91,6 +99,6 @@ impl LabelStore for Arrivals {
 
     #[inline(always)]
     fn close(&mut self, node: u32, _: u64) -> Option<(u64, u8)> {
-        std::mem::take(&mut self.are_open[node as usize]).then(|| (self[node].cost, 0))
+        std::mem::take(&mut self.are_open[node as usize]).then(|| (self.all[node as usize].cost, 0))
     }
 }

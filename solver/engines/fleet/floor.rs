@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::impossibility::Impossibility;
+use super::impossibility::{Impossibility, NoPlan};
 use crate::solver::model::{Cell, Fleet, Move};
 use crate::solver::search::{Meter, Result};
 
@@ -82,14 +82,14 @@ pub(super) struct Floor {
 
 impl Floor {
     /// The parts of the map that have agents.
-    pub fn all_of(fleet: &Fleet, meter: &mut Meter) -> Result<Result<Vec<Self>, Impossibility>> {
+    pub fn all_of(fleet: &Fleet, meter: &mut Meter) -> Result<Vec<Self>, NoPlan> {
         let map = fleet.map();
         let mut vertices = meter.filled(NONE, map.cell_count())?;
         let mut floors: Vec<Self> = Vec::new();
         for (agent, ends) in fleet.agents().iter().enumerate() {
             for (end, cell) in [("start", ends.start), ("goal", ends.goal)] {
                 if map.cost(cell).is_none() {
-                    return Ok(Err(Impossibility::OnWall { agent, end, cell }));
+                    return Err(Impossibility::OnWall { agent, end, cell }.into());
                 }
             }
             if vertices[map.index(ends.start)] == NONE {
@@ -104,10 +104,10 @@ impl Floor {
             };
             match floors.iter_mut().rfind(has_both) {
                 Some(floor) => floor.members.push(Member { number_in_fleet: agent, start, goal }),
-                None => return Ok(Err(Impossibility::cut_off(fleet, agent))),
+                None => return Err(Impossibility::cut_off(fleet, agent).into()),
             }
         }
-        Ok(Ok(floors))
+        Ok(floors)
     }
 
     /// Notes the vertex of each of `cells` in `vertices`, which has an entry for each cell of the map.
@@ -185,24 +185,24 @@ impl Floor {
         self.outgoing.of(vertex).chain([(vertex, self.stay_price(vertex))])
     }
 
+    /// The move from the first vertex of `pair` to the second, and what it pays.
+    #[inline(always)]
+    fn step(&self, pair: &[Vertex]) -> (Move, u32) {
+        let moves = self.outgoing.padded(pair[0]);
+        let side = (1..4).fold(0, |side, next| if moves[next].0 == pair[1] { next } else { side });
+        if pair[0] == pair[1] {
+            (Move::Stay, self.stay_price(pair[0]))
+        } else {
+            (STEPS[side], moves[side].1)
+        }
+    }
+
     pub fn cost_of(&self, path: &[Vertex]) -> u64 {
-        let price = |pair: &[Vertex]| {
-            let moves = self.outgoing.padded(pair[0]);
-            let paid = moves
-                .iter()
-                .fold(0, |paid, &(end, price)| if end == pair[1] { price } else { paid });
-            u64::from(if pair[0] == pair[1] { self.stay_price(pair[0]) } else { paid })
-        };
-        path.windows(2).map(price).sum()
+        path.windows(2).map(|pair| u64::from(self.step(pair).1)).sum()
     }
 
     pub fn moves_along(&self, path: &[Vertex]) -> Vec<Move> {
-        let step = |pair: &[Vertex]| {
-            let ends = self.outgoing.ends[pair[0] as usize];
-            let side = (1..4).fold(0, |side, next| if ends[next] == pair[1] { next } else { side });
-            if pair[0] == pair[1] { Move::Stay } else { STEPS[side] }
-        };
-        path.windows(2).map(step).collect()
+        path.windows(2).map(|pair| self.step(pair).0).collect()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Why a fleet has no plan.
 
 use crate::solver::model::{Cell, Fleet};
+use crate::solver::search::SolveError;
 
 /// The most agents that an explanation lists.
 const LISTED: usize = 8;
@@ -25,6 +26,14 @@ pub enum Impossibility {
     )]
     #[non_exhaustive]
     Deadlock { agents: Vec<usize> },
+}
+
+/// Why the planning ended with no plan.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub(crate) enum NoPlan {
+    Impossible(#[from] Impossibility),
+    Error(#[from] SolveError),
 }
 
 impl Impossibility {

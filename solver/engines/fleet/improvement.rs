@@ -6,11 +6,12 @@
 
 use fastrand::Rng;
 
+use super::arrivals::Planner;
 use super::distances::Distances;
 use super::floor::{Floor, Path};
 use super::neighbourhoods::{Kind, Neighbourhood};
 use super::plan::Plan;
-use super::safe_intervals::SafeIntervals;
+use super::safe_intervals;
 use super::timetable::Timetable;
 use crate::solver::search::{Meter, Result};
 
@@ -29,7 +30,7 @@ struct Tactic {
 
 pub(super) struct Improvement {
     timetable: Timetable,
-    planner: SafeIntervals,
+    planner: Planner,
     /// For each agent, what it would pay alone, and what it pays beyond that.
     distances: Vec<u64>,
     delays: Vec<u64>,
@@ -48,7 +49,7 @@ impl Improvement {
             .flat_map(|&kind| SIZES.map(|size| Tactic { kind, size, gain: 0.0, work: 0.0 }));
         let mut this = Self {
             timetable: Timetable::new(floor, meter)?,
-            planner: SafeIntervals::new(floor, meter)?,
+            planner: Planner::default(),
             distances: Vec::new(),
             delays: Vec::new(),
             tactics: tactics.collect(),
@@ -111,11 +112,9 @@ impl Improvement {
         let mut found: Vec<(usize, Path, u64)> = Vec::new();
         for &agent in agents {
             let budget = self.distances[agent] + slack;
-            let Some((path, cost)) =
-                self.planner.find(agent, budget, &self.timetable, distances, meter)?
-            else {
-                break;
-            };
+            let (planner, timetable) = (&mut self.planner, &self.timetable);
+            let best = safe_intervals::find(planner, agent, budget, timetable, distances, meter)?;
+            let Some((path, cost)) = best else { break };
             self.timetable.add(agent, &path, meter)?;
             slack = budget - cost;
             found.push((agent, path, cost - self.distances[agent]));

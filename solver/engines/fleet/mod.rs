@@ -10,7 +10,7 @@
 //! | `improvement`, `neighbourhoods`, `safe_intervals` | Cheaper plans, a few agents at a time |
 //! | `proof/` | The lower bound, and in the end a cheapest plan |
 //! | `plan` | The best that is known so far |
-//! | `timetable`, `arrivals` | Who is where when, and the labels of a search through time |
+//! | `timetable`, `arrivals` | Who is where when, and the search through time on which both planners run |
 
 mod arrivals;
 mod distances;
@@ -36,6 +36,7 @@ use fastrand::Rng;
 use self::distances::{Distances, Rounding};
 use self::floor::Floor;
 pub use self::impossibility::Impossibility;
+pub(crate) use self::impossibility::NoPlan;
 use self::improvement::Improvement;
 use self::plan::{Deadline, Plan};
 use self::proof::Proof;
@@ -49,36 +50,20 @@ pub(crate) struct FoundPlan {
     pub moves: Vec<Vec<Move>>,
 }
 
-pub(crate) fn plan_fleet(
-    fleet: &Fleet,
-    meter: &mut Meter,
-) -> Result<Result<FoundPlan, Impossibility>> {
-    let mut floors = match Floor::all_of(fleet, meter)? {
-        Ok(floors) => floors,
-        Err(impossibility) => return Ok(Err(impossibility)),
-    };
+pub(crate) fn plan_fleet(fleet: &Fleet, meter: &mut Meter) -> Result<FoundPlan, NoPlan> {
+    let mut floors = Floor::all_of(fleet, meter)?;
     // A part with few states is soon refuted, and should not wait for one with many.
     floors.sort_by_key(|floor| floor.agents().len() * (floor.vertex_count().ilog2() as usize + 1));
-    let mut parts = Vec::new();
-    for floor in &floors {
-        match Part::new(floor, meter)? {
-            Ok(part) => parts.push(part),
-            Err(agent) => {
-                return Ok(Err(Impossibility::cut_off(fleet, floor.number_in_fleet(agent))));
-            }
-        }
-    }
+    let parts = floors.iter().map(|floor| Part::new(fleet, floor, meter));
+    let mut parts: Vec<Part> = parts.collect::<Result<_, _>>()?;
     let rng = &mut Rng::with_seed(fleet.seed);
     for part in &mut parts {
-        if !part.find_first_plan(rng, meter)? {
-            let agents = part.floor.agents().map(|agent| part.floor.number_in_fleet(agent));
-            return Ok(Err(Impossibility::Deadlock { agents: agents.collect() }));
-        }
+        part.find_first_plan(rng, meter)?;
     }
     let deadline = Deadline(Instant::now().checked_add(fleet.improve_for));
     match improve(&mut parts, deadline, rng, meter) {
         Ok(()) | Err(SolveError::OutOfTime | SolveError::SearchTooLarge) => {}
-        Err(error) => return Err(error),
+        Err(error) => return Err(error.into()),
     }
 
     let mut found =
@@ -90,7 +75,7 @@ pub(crate) fn plan_fleet(
             found.moves[floor.number_in_fleet(agent)] = floor.moves_along(path);
         }
     }
-    Ok(Ok(found))
+    Ok(found)
 }
 
 /// Gives a turn to each part in order, until all are proven cheapest or the time is up.
@@ -121,22 +106,19 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// Fails with an agent that cannot reach its goal even alone.
-    fn new(floor: &'a Floor, meter: &mut Meter) -> Result<Result<Self, usize>> {
+    fn new(fleet: &Fleet, floor: &'a Floor, meter: &mut Meter) -> Result<Self, NoPlan> {
         let (mut distances, mut plan) =
             (Distances::new(floor, Rounding::Down, meter)?, Plan::default());
         for agent in floor.agents() {
-            match distances.get(agent, floor.start(agent), meter)? {
-                Some(distance) => plan.lower_bound += distance,
-                None => return Ok(Err(agent)),
-            }
+            let cut_off = || Impossibility::cut_off(fleet, floor.number_in_fleet(agent));
+            plan.lower_bound +=
+                distances.get(agent, floor.start(agent), meter)?.ok_or_else(cut_off)?;
         }
         let (improvement, proof) = (None, None);
-        Ok(Ok(Self { floor, distances, plan, improvement, proof, improving: 0, proving: 0 }))
+        Ok(Self { floor, distances, plan, improvement, proof, improving: 0, proving: 0 })
     }
 
-    /// Returns whether there is one.
-    fn find_first_plan(&mut self, rng: &mut Rng, meter: &mut Meter) -> Result<bool> {
+    fn find_first_plan(&mut self, rng: &mut Rng, meter: &mut Meter) -> Result<(), NoPlan> {
         let floor = self.floor;
         let mut search = |distances: &mut Distances, meter: &mut Meter| {
             first_plan::search(floor, distances, rng, meter)
@@ -146,10 +128,11 @@ impl<'a> Part<'a> {
         } else {
             meter.scoped(|meter| search(&mut Distances::new(floor, Rounding::Up, meter)?, meter))?
         };
-        let Some(paths) = paths else { return Ok(false) };
+        let agents = floor.agents().map(|agent| floor.number_in_fleet(agent));
+        let paths = paths.ok_or_else(|| Impossibility::Deadlock { agents: agents.collect() })?;
         meter.reserve(paths.iter().map(|path| size_of_val(&path[..]) + path.len()).sum())?;
         self.plan.adopt(paths, floor);
-        Ok(true)
+        Ok(())
     }
 
     /// A step of the improvement or of the proof, whichever is behind.

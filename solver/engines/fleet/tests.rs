@@ -153,7 +153,7 @@ fn a_fleets_distances_agree_with_the_naive_search() {
     for seed in 0..200 {
         let (rng, meter) = (&mut Rng::with_seed(seed), &mut unlimited());
         let fleet = random_fleet(rng.u32(1..40), rng.u32(1..40), 1, rng);
-        let Ok(floors) = Floor::all_of(&fleet, meter).unwrap() else { continue };
+        let Ok(floors) = Floor::all_of(&fleet, meter) else { continue };
         let (floor, goal) = (&floors[0], fleet.agents()[0].goal);
         let mut distances = Distances::new(floor, Rounding::Down, meter).unwrap();
         let moves_to = |&to: &Cell| {

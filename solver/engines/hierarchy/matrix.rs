@@ -33,15 +33,16 @@ pub(in crate::solver::engines) fn matrix(
     let is_listed = meter.filled(false, hierarchy.node_count())?;
     // Paid for here, since each climb's memory counts as freed after it.
     Climb::new(hierarchy, map, false, arrays, meter)?;
-    let mut ends = Ends { hierarchy, map, arrays, is_listed, reached: Vec::new() };
+    let mut climber = Climber { hierarchy, map, arrays, is_listed, reached: Vec::new() };
     for (first, batch) in (0..).step_by(BATCH).zip(targets.chunks(BATCH)) {
         meter.scoped(|meter| {
             let (buckets, mut weights) =
-                (Buckets::of(&mut ends, batch, meter)?, vec![FAR; batch.len()]);
+                (Buckets::of(&mut climber, batch, meter)?, vec![FAR; batch.len()]);
             for (&source, row) in sources.iter().zip(costs.chunks_mut(targets.len())) {
-                let Some(sight) = ends.climb((source, 0), false, meter)? else { continue };
+                let Some(sight) = climber.climb((source, 0), false, meter)? else { continue };
                 weights.fill(FAR);
-                let work = dispatch!(Level::new(), _ => buckets.join(&ends.reached, &mut weights));
+                let work =
+                    dispatch!(Level::new(), _ => buckets.join(&climber.reached, &mut weights));
                 meter.spend(work)?;
                 let toll = scale.toll_at(map, source);
                 for ((cost, &weight), &target) in row[first..].iter_mut().zip(&weights).zip(batch) {
@@ -66,7 +67,7 @@ pub(in crate::solver::engines) fn matrix(
     Ok(())
 }
 
-struct Ends<'a> {
+struct Climber<'a> {
     hierarchy: &'a Hierarchy,
     map: &'a Map,
     arrays: &'a mut Arrays,
@@ -76,7 +77,7 @@ struct Ends<'a> {
     reached: Vec<(u32, Weight)>,
 }
 
-impl Ends<'_> {
+impl Climber<'_> {
     /// `None` on a fixed wall.
     fn climb(
         &mut self,
@@ -124,14 +125,15 @@ enum Bucket {
 struct Buckets(foldhash::HashMap<u32, Bucket>);
 
 impl Buckets {
-    fn of(ends: &mut Ends, targets: &[Cell], meter: &mut Meter) -> Result<Self> {
+    fn of(climber: &mut Climber, targets: &[Cell], meter: &mut Meter) -> Result<Self> {
         let mut buckets = foldhash::HashMap::<u32, Bucket>::default();
         for (number, &target) in (0..).zip(targets) {
-            ends.climb((target, ends.hierarchy.scale.toll_at(ends.map, target)), true, meter)?;
+            let toll = climber.hierarchy.scale.toll_at(climber.map, target);
+            climber.climb((target, toll), true, meter)?;
             // A bucket of all is no larger than this for each of its entries.
-            meter.reserve(ends.reached.len() * (SPARSEST_ROW + 4) * size_of::<Weight>())?;
-            meter.spend(ends.reached.len())?;
-            for &(node, weight) in &ends.reached {
+            meter.reserve(climber.reached.len() * (SPARSEST_ROW + 4) * size_of::<Weight>())?;
+            meter.spend(climber.reached.len())?;
+            for &(node, weight) in &climber.reached {
                 let bucket = buckets.entry(node).or_insert(Bucket::Few(Vec::new()));
                 bucket.add(number, weight, targets.len());
             }

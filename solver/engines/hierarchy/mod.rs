@@ -95,7 +95,7 @@ fn cross(
             break climb;
         }
     };
-    let mut trace = Trace::new(hierarchy);
+    let mut trace = Trace { hierarchy, moves: Vec::new() };
     match (climb.meeting, in_sight, &hierarchy.nodes) {
         (None, None, _) => return Ok(None),
         _ if !with_route => {}

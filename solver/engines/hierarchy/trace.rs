@@ -16,15 +16,11 @@ struct Arc {
 }
 
 pub(super) struct Trace<'a> {
-    hierarchy: &'a Hierarchy,
+    pub hierarchy: &'a Hierarchy,
     pub moves: Vec<Move>,
 }
 
-impl<'a> Trace<'a> {
-    pub fn new(hierarchy: &'a Hierarchy) -> Self {
-        Self { hierarchy, moves: Vec::new() }
-    }
-
+impl Trace<'_> {
     #[inline(always)]
     pub fn add_legs(&mut self, Legs(legs): Legs, meter: &mut Meter) -> Result<()> {
         for (step, count) in legs {

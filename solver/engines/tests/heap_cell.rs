@@ -31,9 +31,7 @@ fn spec(seed: u64, (rows, columns): Size) -> Spec {
 fn routes_are_the_naive_solvers_on_every_cpu() {
     // Either side of a block's width and height.
     let sizes = [(1..=9, 1..=9), (1..=6, 28..=33), (30..=35, 1..=6), (31..=66, 58..=62)];
-    let mut tally = Tally::default();
-    (0..600)
-        .for_each(|seed| compare(&spec(seed, sizes[seed as usize / 4 % 4].clone()), &mut tally));
+    let tally = compare_all((0..600).map(|seed| spec(seed, sizes[seed as usize / 4 % 4].clone())));
     // Most are asked twice, with a route and without.
     assert!(tally.counts("heap cell").iter().all(|&count| count > 160), "{tally:?}");
 }

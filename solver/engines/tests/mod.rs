@@ -174,6 +174,12 @@ fn decisions(spec: &Spec, maze: &Maze, with_route: bool) -> Result<Vec<(&'static
     Ok(all)
 }
 
+fn compare_all(specs: impl Iterator<Item = Spec>) -> Tally {
+    let mut tally = Tally::default();
+    specs.for_each(|spec| compare(&spec, &mut tally));
+    tally
+}
+
 fn compare(spec: &Spec, tally: &mut Tally) {
     let (maze, expected) = (&spec.maze(), spec.naive_cost());
     let is_trivial = maze.is_start_blocked()
@@ -204,14 +210,10 @@ fn compare(spec: &Spec, tally: &mut Tally) {
 type Size = (RangeInclusive<u32>, RangeInclusive<u32>);
 
 fn compare_many(sizes: &[Size], costs: Costs, groups: RangeInclusive<usize>, each: u64) -> Tally {
-    let mut tally = Tally::default();
-    for (number, (rows, columns)) in sizes.iter().cloned().enumerate() {
+    compare_all((0..).zip(sizes.to_vec()).flat_map(|(number, (rows, columns))| {
         let recipe = Recipe { rows, columns, costs, groups: groups.clone() };
-        for seed in 0..each {
-            compare(&recipe.spec(seed << 8 | number as u64), &mut tally);
-        }
-    }
-    tally
+        (0..each).map(move |seed| recipe.spec(seed << 8 | number))
+    }))
 }
 
 const SMALL: &[Size] = &[(1..=8, 1..=8), (1..=3, 1..=24), (1..=24, 1..=3), (6..=10, 6..=10)];

@@ -19,13 +19,11 @@ pub fn add_any_rules(spec: &mut Spec, rng: &mut Rng) {
 }
 
 fn compare_changed(recipe: &Recipe, seeds: u64, change: impl Fn(&mut Spec, &mut Rng)) -> Tally {
-    let mut tally = Tally::default();
-    for seed in 0..seeds {
-        let (mut spec, rng) = (recipe.spec(seed), &mut Rng::with_seed(!seed));
-        change(&mut spec, rng);
-        compare(&spec, &mut tally);
-    }
-    tally
+    compare_all((0..seeds).map(|seed| {
+        let mut spec = recipe.spec(seed);
+        change(&mut spec, &mut Rng::with_seed(!seed));
+        spec
+    }))
 }
 
 /// One set of moves for every tick, as most real maps have.

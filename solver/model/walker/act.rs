@@ -171,8 +171,15 @@ impl Maze {
         Ok(area)
     }
 
+    /// Whether the goal's headings and needs hold. The usual walker has no `mode`.
+    #[inline]
+    pub(crate) fn may_end_in(&self, state: State, mode: Option<&Mode>) -> bool {
+        let Some((mode, walker)) = mode.zip(self.walker_rules()) else { return true };
+        walker.may_end(mode, || self.is_blocked(walker, state, mode))
+    }
+
     /// The variable `blocked`.
-    pub(crate) fn is_blocked(&self, walker: &WalkerRules, state: State, mode: &Mode) -> bool {
+    fn is_blocked(&self, walker: &WalkerRules, state: State, mode: &Mode) -> bool {
         let ahead = State { cell: state.cell.after(mode.heading), ..state };
         mode.heading == Move::Stay || self.fit(walker, walker.body(), ahead, mode).is_err()
     }

@@ -1,11 +1,13 @@
 //! What a search for a group's cheapest paths is given, and what it finds.
 
-use super::conflicts::{Conflict, conflicts_of};
-use super::space_time::SpaceTime;
+use super::conflicts::{Conflict, Constraint, conflicts_of};
+use super::space_time;
+use crate::solver::engines::fleet::arrivals::Planner;
+use crate::solver::engines::fleet::distances::Distances;
 use crate::solver::engines::fleet::floor::Path;
 use crate::solver::engines::fleet::plan::Deadline;
 use crate::solver::engines::fleet::timetable::Timetable;
-use crate::solver::search::{Meter, Result};
+use crate::solver::search::{Meter, Result, SolveError};
 
 #[derive(Default)]
 pub(super) struct Group {
@@ -57,10 +59,33 @@ pub(super) enum Finding {
 pub(super) struct Draft {
     pub paths: Vec<Path>,
     pub timetable: Timetable,
-    pub planner: SpaceTime,
+    pub planner: Planner,
 }
 
 impl Draft {
+    /// A cheapest path under `constraints`, with few collisions, and its cost.
+    pub fn find(
+        &mut self,
+        agent: usize,
+        constraints: &[Constraint],
+        distances: &mut Distances,
+        meter: &mut Meter,
+    ) -> Result<Option<(Path, u64)>> {
+        space_time::find(&mut self.planner, agent, constraints, &self.timetable, distances, meter)
+    }
+
+    /// Gives `agent` a cheapest path under no constraints, and returns its cost.
+    pub fn place(
+        &mut self,
+        agent: usize,
+        distances: &mut Distances,
+        meter: &mut Meter,
+    ) -> Result<u64> {
+        let (path, cost) =
+            self.find(agent, &[], distances, meter)?.ok_or(SolveError::FailedReplay)?;
+        self.replace(agent, &path, meter).map(|()| cost)
+    }
+
     pub fn replace(&mut self, agent: usize, path: &[u32], meter: &mut Meter) -> Result<()> {
         if self.paths[agent] != path {
             self.timetable.remove(agent, &self.paths[agent]);

@@ -110,9 +110,7 @@ impl Splitter<'_, '_> {
         let agent = branch.agent;
         let mut constraints = self.tree.constraints(parent, agent);
         constraints.push(branch.constraint);
-        let Draft { planner, timetable, .. } = self.draft;
-        let Some((path, cost)) =
-            planner.find(agent, &constraints, timetable, self.distances, meter)?
+        let Some((path, cost)) = self.draft.find(agent, &constraints, self.distances, meter)?
         else {
             return Ok(None);
         };
@@ -159,9 +157,7 @@ pub(super) fn search(
     tree.bytes = 0;
     let mut root = None;
     for &agent in agents {
-        let found = draft.planner.find(agent, &[], &draft.timetable, distances, meter)?;
-        let (path, cost) = found.ok_or(SolveError::FailedReplay)?;
-        draft.replace(agent, &path, meter)?;
+        let (cost, path) = (draft.place(agent, distances, meter)?, draft.paths[agent].clone());
         let node = Node { parent: root, agent, path, cost, branch: None, more_conflicts: 0 };
         root = Some(tree.add(node, meter)?);
     }

@@ -15,7 +15,7 @@ use std::collections::VecDeque;
 use self::attempt::{Attempt, Draft, Finding, Group};
 use self::conflict_search::Tree;
 use self::conflicts::conflicts_of;
-use self::space_time::SpaceTime;
+use super::arrivals::Planner;
 use super::distances::Distances;
 use super::floor::{Floor, Path};
 use super::plan::{Deadline, Plan};
@@ -53,7 +53,7 @@ impl Proof {
     pub fn new(floor: &Floor, plan: &Plan, meter: &mut Meter) -> Result<Self> {
         meter.reserve(plan.paths.iter().map(|path| size_of_val(&path[..]) + 256).sum())?;
         let paths = vec![Path::new(); floor.agents().len()];
-        let (timetable, planner) = (Timetable::new(floor, meter)?, SpaceTime::default());
+        let (timetable, planner) = (Timetable::new(floor, meter)?, Planner::default());
         Ok(Self {
             draft: Draft { paths, timetable, planner },
             tree: Tree::default(),
@@ -108,11 +108,7 @@ impl Proof {
     }
 
     fn place(&mut self, agent: usize, distances: &mut Distances, meter: &mut Meter) -> Result<()> {
-        let Draft { timetable, planner, .. } = &mut self.draft;
-        let (path, bound) = planner
-            .find(agent, &[], timetable, distances, meter)?
-            .ok_or(SolveError::FailedReplay)?;
-        self.draft.replace(agent, &path, meter)?;
+        let bound = self.draft.place(agent, distances, meter)?;
         self.groups.push(Group { agents: vec![agent], bound, parts: Vec::new(), allowance: None });
         self.bound += bound;
         Ok(())
@@ -154,15 +150,12 @@ impl Proof {
         distances: &mut Distances,
         meter: &mut Meter,
     ) -> Result<bool> {
-        let Draft { paths, timetable, planner } = &mut self.draft;
-        let Some((path, cost)) = planner.find(agent, &[], timetable, distances, meter)? else {
+        let Some((path, cost)) = self.draft.find(agent, &[], distances, meter)? else {
             return Ok(false);
         };
-        let conflicts = conflicts_of(agent, &path, timetable, meter)?;
-        let is_better = cost == distances.floor.cost_of(&paths[agent])
-            && conflicts
-                .iter()
-                .all(|conflict| self.group_of[conflict.other] != self.group_of[agent])
+        let conflicts = conflicts_of(agent, &path, &self.draft.timetable, meter)?;
+        let is_better = cost == distances.floor.cost_of(&self.draft.paths[agent])
+            && conflicts.iter().all(|each| self.group_of[each.other] != self.group_of[agent])
             && conflicts.len() < self.draft.conflicts(agent, meter)?.len();
         if is_better {
             self.draft.replace(agent, &path, meter)?;

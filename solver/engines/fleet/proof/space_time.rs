@@ -3,18 +3,14 @@
 //! Among equally cheap paths it prefers one with few collisions. After the last constraint the
 //! tick no longer matters, so the search ends even where stays are free or there is no path.
 
-use foldhash::HashMap;
-
 use super::conflicts::{Constraint, Demand};
-use crate::solver::engines::fleet::arrivals::{Arrival, Arrivals};
+use crate::solver::engines::fleet::arrivals::{Arrival, Planner};
 use crate::solver::engines::fleet::distances::Distances;
-use crate::solver::engines::fleet::floor::{NONE, Path, Vertex};
+use crate::solver::engines::fleet::floor::{Path, Vertex};
 use crate::solver::engines::fleet::timetable::{NEVER, Timetable};
-use crate::solver::search::{BestFirst, Heap, Meter, Next, Result};
+use crate::solver::search::{Meter, Next, Result};
 
 const WORK_PER_STATE: usize = 16;
-/// With the room that a hash table leaves, and the old table while it grows.
-const BYTES_PER_ENTRY: usize = 48;
 
 /// The constraints on one search.
 struct Rules<'a> {
@@ -53,74 +49,52 @@ impl<'a> Rules<'a> {
     }
 }
 
-/// An arrival's `extra` counts the collisions on the way to it.
-#[derive(Default)]
-pub(super) struct SpaceTime {
-    search: BestFirst<Arrivals, Heap>,
-    /// The node of the best arrival on each vertex at each tick. The last arrival has [`NEVER`].
-    best: HashMap<(Vertex, u32), u32>,
-    entries_paid: usize,
-}
-
-impl SpaceTime {
-    /// A cheapest path for `agent` and its cost, or `None` where `constraints` leave none.
-    pub fn find(
-        &mut self,
-        agent: usize,
-        constraints: &[Constraint],
-        timetable: &Timetable,
-        distances: &mut Distances,
-        meter: &mut Meter,
-    ) -> Result<Option<(Path, u64)>> {
-        let (Self { search, best, entries_paid }, floor) = (self, distances.floor);
-        let (start, goal) = (floor.start(agent), floor.goal(agent));
-        let rules = Rules::new(constraints, goal);
-        if start == goal && rules.earliest == 0 {
-            return Ok(Some((vec![start], 0)));
-        }
-        search.begin(start, meter)?;
-        best.clear();
-
-        let work = WORK_PER_STATE + constraints.len();
-        let end = search.run(work, meter, |search, settled, meter| {
-            if best.get(&(goal, NEVER)) == Some(&settled.node) {
-                return Ok(Next::Stop);
-            }
-            if best.len() >= *entries_paid {
-                let more = 16 + best.len() / 2;
-                meter.reserve(more * BYTES_PER_ENTRY)?;
-                *entries_paid += more;
-            }
-            let here = search.labels[settled.node];
-            let tick = here.tick + 1;
-            for (vertex, price) in floor.choices(here.vertex) {
-                if !rules.allow(here.vertex, vertex, tick) {
-                    continue;
-                }
-                let Some(distance) = distances.get(agent, vertex, meter)? else { continue };
-                let hits = timetable.hit_by(here.vertex, vertex, tick).filter(|hit| hit.0 != agent);
-                let (cost, collisions) =
-                    (here.cost + u64::from(price), here.extra + hits.count() as u32);
-                // A stay on the goal is no arrival.
-                let is_last = vertex == goal && here.vertex != goal && tick >= rules.earliest;
-                let node = best
-                    .entry((vertex, if is_last { NEVER } else { tick.min(rules.horizon) }))
-                    .or_insert(NONE);
-                let is_no_worse = |rival: Arrival| (rival.cost, rival.extra) <= (cost, collisions);
-                if search.labels.get(*node).is_some_and(is_no_worse) {
-                    continue;
-                }
-                let left = distance
-                    .max(u64::from(rules.earliest.saturating_sub(tick)) * floor.least_tick_price);
-                // The fewest collisions first, and then the nearest to the end.
-                let tie = u64::from(collisions.min(0xff)) << 24
-                    | (left / floor.least_tick_price.max(1)).min(0xff_ffff);
-                let arrival =
-                    Arrival { vertex, tick, cost, parent: settled.node, extra: collisions };
-                *node = search.replace(*node, arrival, (cost + left, tie), meter)?;
-            }
-            Ok(Next::Continue)
-        })?;
-        Ok(end.map(|end| (search.labels.path_to(end.node), end.cost)))
+/// A cheapest path for `agent` and its cost, or `None` where `constraints` leave none.
+///
+/// An arrival's slot is its tick, or [`NEVER`] if it is the last. Its `extra` counts the collisions so far.
+pub(super) fn find(
+    search: &mut Planner,
+    agent: usize,
+    constraints: &[Constraint],
+    timetable: &Timetable,
+    distances: &mut Distances,
+    meter: &mut Meter,
+) -> Result<Option<(Path, u64)>> {
+    let floor = distances.floor;
+    let (start, goal) = (floor.start(agent), floor.goal(agent));
+    let rules = Rules::new(constraints, goal);
+    if start == goal && rules.earliest == 0 {
+        return Ok(Some((vec![start], 0)));
     }
+    search.begin(start, meter)?;
+
+    let work = WORK_PER_STATE + constraints.len();
+    let end = search.run(work, meter, |search, settled, meter| {
+        let here = search.labels.all[settled.node as usize];
+        if here.vertex == goal && search.labels.best.get(&(goal, NEVER)) == Some(&settled.node) {
+            return Ok(Next::Stop);
+        }
+        let tick = here.tick + 1;
+        for (vertex, price) in floor.choices(here.vertex) {
+            if !rules.allow(here.vertex, vertex, tick) {
+                continue;
+            }
+            let Some(distance) = distances.get(agent, vertex, meter)? else { continue };
+            let hits = timetable.hit_by(here.vertex, vertex, tick).filter(|hit| hit.0 != agent);
+            let (cost, collisions) =
+                (here.cost + u64::from(price), here.extra + hits.count() as u32);
+            // A stay on the goal is no arrival.
+            let is_last = vertex == goal && here.vertex != goal && tick >= rules.earliest;
+            let slot = if is_last { NEVER } else { tick.min(rules.horizon) };
+            let left = distance
+                .max(u64::from(rules.earliest.saturating_sub(tick)) * floor.least_tick_price);
+            // The fewest collisions first, and then the nearest to the end.
+            let tie = u64::from(collisions.min(0xff)) << 24
+                | (left / floor.least_tick_price.max(1)).min(0xff_ffff);
+            let arrival = Arrival { vertex, tick, cost, parent: settled.node, extra: collisions };
+            search.arrive(arrival, slot, (cost + left, tie), meter)?;
+        }
+        Ok(Next::Continue)
+    })?;
+    Ok(end.map(|end| (search.labels.path_to(end.node), end.cost)))
 }
