@@ -52,6 +52,12 @@ pub(crate) fn replay(
     }
 }
 
+#[inline(always)]
+fn has_ended<const BARE: bool>(maze: &Maze, ends: &Ends, walk: &Walk) -> bool {
+    // With no walls, a goal is held as soon as it is touched.
+    if BARE { maze.is_goal(walk.cell()) } else { ends.contain(walk.state) && walk.may_end() }
+}
+
 #[inline(never)]
 fn walk<const BARE: bool>(
     maze: &Maze,
@@ -60,10 +66,6 @@ fn walk<const BARE: bool>(
     meter: &mut Meter,
 ) -> Result<Replay> {
     let (mut walk, mut cost, mut landings) = (maze.walk_from_free_start(), 0, Vec::new());
-    // With no walls, a goal is held as soon as it is touched.
-    let has_ended = |walk: &Walk| {
-        if BARE { maze.is_goal(walk.cell()) } else { ends.contain(walk.state) && walk.may_end() }
-    };
     let work = maze.walker_rules().map_or(1, |walker| {
         walker.actions.iter().map(|action| action.body.cell_count()).fold(4, usize::max)
     });
@@ -71,7 +73,7 @@ fn walk<const BARE: bool>(
         meter.spend(work * (stretch.len() / 2 + stretch.len() * maze.walls().work()))?;
         for (index, &step) in (first..).zip(stretch) {
             let (from, action) = (walk.state, actions.get(index).copied().unwrap_or(0));
-            let made = if has_ended(&walk) {
+            let made = if has_ended::<BARE>(maze, ends, &walk) {
                 Err(Violation::AfterGoal(from.cell))
             } else if BARE {
                 maze.make::<false, false>(from, step).map(|(next, price)| {
@@ -90,5 +92,6 @@ fn walk<const BARE: bool>(
             }
         }
     }
-    Ok(Replay::Legal { cost, end: walk.state, has_ended: has_ended(&walk), landings })
+    let has_ended = has_ended::<BARE>(maze, ends, &walk);
+    Ok(Replay::Legal { cost, end: walk.state, has_ended, landings })
 }

@@ -74,7 +74,7 @@ impl Bitmap {
 
     /// The 64 columns of `strip` in `row`.
     #[inline]
-    fn word(&self, strip: usize, row: usize) -> u64 {
+    pub fn word(&self, strip: usize, row: usize) -> u64 {
         let index = strip * self.rows + row;
         match &self.words {
             Words::Dense(words) => words[index],

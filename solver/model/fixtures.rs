@@ -54,6 +54,11 @@ impl Fixtures {
         &self.kinds[self.numbers[place] as usize]
     }
 
+    pub fn names(&self, keys: Keys) -> impl Iterator<Item = &str> {
+        let names = self.key_names.iter().enumerate();
+        names.filter(move |(bit, _)| keys >> bit & 1 == 1).map(|(_, name)| name.as_str())
+    }
+
     /// The portals that lead to `far_end`.
     pub fn portals_to(&self, far_end: Cell) -> impl Iterator<Item = Cell> {
         let from = &self.portals[self.portals.partition_point(|portal| portal.0 < far_end)..];

@@ -224,8 +224,7 @@ impl Map {
     }
 
     pub(crate) fn key_names(&self, keys: Keys) -> impl Iterator<Item = &str> {
-        let names = self.fixtures().into_iter().flat_map(|all| &all.key_names).enumerate();
-        names.filter(move |(bit, _)| keys >> bit & 1 == 1).map(|(_, name)| name.as_str())
+        self.fixtures().into_iter().flat_map(move |fixtures| fixtures.names(keys))
     }
 
     #[inline]

@@ -1,11 +1,11 @@
 //! The frontier of any grid of up to 64 cells: one word, row after row.
 
 use super::frontier::{Frontier, guarded_moves, step_back};
-use crate::solver::model::{Cell, Maze, Move, MoveSet, bit_range};
+use crate::solver::model::{Cell, Maze, Move, MoveSet, Placement, bit_range};
 use crate::solver::search::{Meter, Result};
 
-/// The rows of walls that are drawn at once.
-const ROWS_AT_ONCE: usize = 8;
+/// Wall groups whose pictures are kept. Any further ones are packed again at every tick.
+const KEPT_PICTURES: usize = 4;
 
 /// `STEADY` is for a maze that [`is_steady`]. Its search then stays in registers.
 pub(super) struct Word<'a, const STEADY: bool> {
@@ -15,6 +15,7 @@ pub(super) struct Word<'a, const STEADY: bool> {
     first_column: u64,
     free: u64,
     goals: u64,
+    pictures: [u64; KEPT_PICTURES],
     /// The cells that walls cover at the frontier's tick.
     covered: u64,
     /// If `STEADY`, the rotation that takes those cells to the next tick's, and where they can end.
@@ -52,6 +53,10 @@ impl<'a, const STEADY: bool> Word<'a, STEADY> {
             Some(costs) => costs.iter().rfold(0, |free, &cost| free << 1 | u64::from(cost >= 0)),
             None => bit_range(0, maze.map().cell_count() as i64),
         };
+        let mut pictures = [0; KEPT_PICTURES];
+        for (picture, group) in pictures.iter_mut().zip(maze.wall_groups()) {
+            *picture = group.packed(columns);
+        }
         let mut word = Self {
             maze,
             covered: 0,
@@ -61,6 +66,7 @@ impl<'a, const STEADY: bool> Word<'a, STEADY> {
             first_column: FIRST_COLUMNS[columns as usize],
             free,
             goals: maze.goals().iter().fold(0, |goals, &goal| goals | bit(goal, columns)),
+            pictures,
             frontier: bit(maze.start(), columns),
             sifted: 0,
             history: Vec::new(),
@@ -94,12 +100,14 @@ impl<'a, const STEADY: bool> Word<'a, STEADY> {
     #[inline(always)]
     fn covered_at(&self, tick: u64, is_wanted: impl Fn(Move) -> bool) -> u64 {
         let mut covered = 0;
-        for walls in self.maze.walls_at(tick).filter(|walls| is_wanted(walls.drift)) {
-            for top in (0..self.maze.rows()).step_by(ROWS_AT_ONCE) {
-                let mut rows = [0; ROWS_AT_ONCE];
-                walls.stamp(0, top as usize, &mut rows);
-                let pack = |below: u64, row: &u64| below.wrapping_shl(self.columns) | row;
-                covered |= rows.iter().rfold(0, pack) << (top * self.columns);
+        for (number, group) in self.maze.wall_groups().iter().enumerate() {
+            if let Some(walls) = group.at(tick).filter(|walls| is_wanted(walls.drift)) {
+                let picture = self
+                    .pictures
+                    .get(number)
+                    .copied()
+                    .unwrap_or_else(|| group.packed(self.columns));
+                covered |= self.covered_by(picture, walls);
             }
         }
         covered
@@ -118,6 +126,24 @@ impl<'a, const STEADY: bool> Word<'a, STEADY> {
             reached |= self.shift(from, step) & !self.covered_at(tick, bars);
         }
         reached
+    }
+
+    /// The cells that `walls`, of which `picture` is one copy, cover.
+    #[inline(always)]
+    fn covered_by(&self, picture: u64, walls: Placement) -> u64 {
+        let columns = i64::from(self.columns);
+        let mut covered = 0;
+        walls.for_each_copy(|patch| {
+            // The patch is not empty, so every shift is below 64.
+            let in_a_row =
+                (u64::MAX >> (64 - patch.columns.end)) & (u64::MAX << patch.columns.start);
+            let rows = (u64::MAX >> (64 - patch.rows.end * columns))
+                & (u64::MAX << (patch.rows.start * columns));
+            // What the rotation carries round lands outside the patch.
+            let moved = picture.rotate_left((patch.top * columns + patch.left) as u32);
+            covered |= moved & in_a_row.wrapping_mul(self.first_column) & rows;
+        });
+        covered
     }
 }
 
@@ -202,8 +228,7 @@ impl<const STEADY: bool> Frontier for Word<'_, STEADY> {
 
     #[inline(always)]
     fn record(&mut self, _moves: usize, meter: &mut Meter) -> Result<()> {
-        meter.push(&mut self.history, self.frontier)?;
-        Ok(())
+        meter.push(&mut self.history, self.frontier)
     }
 
     #[inline(always)]

@@ -214,6 +214,15 @@ impl WallGroup {
             drift: step,
         }
     }
+
+    /// One copy of the picture as a single word, `stride` bits to a row. It must fit.
+    #[inline]
+    pub fn packed(&self, stride: u32) -> u64 {
+        let one_copy = bit_range(0, self.home.columns.into());
+        (0..self.home.rows).fold(0, |packed, row| {
+            packed | (self.bitmap.word(0, row as usize) & one_copy) << (row * stride)
+        })
+    }
 }
 
 /// A solid group at one tick.
@@ -227,6 +236,15 @@ pub(crate) struct Placement<'a> {
     pub drift: Move,
 }
 
+/// The part of a picture that shows: `rows` and `columns` of the grid, for a picture whose first
+/// cell lies at `top`, `left`.
+pub(crate) struct Patch {
+    pub top: i64,
+    pub left: i64,
+    pub rows: Range<i64>,
+    pub columns: Range<i64>,
+}
+
 impl Placement<'_> {
     #[inline]
     pub fn covers(&self, cell: Cell) -> bool {
@@ -238,19 +256,47 @@ impl Placement<'_> {
     /// Sets in `out`, one word for each row from `top`, the covered cells of `strip`.
     #[inline(always)]
     pub fn stamp(&self, strip: usize, top: usize, out: &mut [u64]) {
-        let (area, (rows, columns)) = (self.group.area, self.group.bitmap.size());
-        // Along one axis, the part of the picture that lies in the area.
-        let shown = |start: i64, size: usize, first: u32, extent: u32| {
-            start.max(first.into())..(start + size as i64).min(i64::from(first + extent))
-        };
-        let rows = shown(self.top, rows, area.top, area.rows);
-        let columns = shown(self.left, columns, area.left, area.columns);
+        let (rows, columns) = self.group.bitmap.size();
+        let patch = self.patch(self.top, self.left, rows as i64, columns as i64);
         let (top, left) = (top as i64, (strip * STRIP) as i64);
-        let mask = bit_range(columns.start - left, columns.end - left);
-        let (from, to) = (rows.start.max(top), rows.end.min(top + out.len() as i64));
+        let mask = bit_range(patch.columns.start - left, patch.columns.end - left);
+        let (from, to) = (patch.rows.start.max(top), patch.rows.end.min(top + out.len() as i64));
         if mask != 0 && from < to {
             let out = &mut out[(from - top) as usize..(to - top) as usize];
             self.group.bitmap.add_window((from - self.top) as usize, left - self.left, mask, out);
+        }
+    }
+
+    /// Calls `visit` for each single copy of the picture that shows, at most four.
+    #[inline(always)]
+    pub fn for_each_copy(&self, mut visit: impl FnMut(Patch)) {
+        let (rows, columns) = (i64::from(self.group.home.rows), i64::from(self.group.home.columns));
+        for below in 0..1 + i64::from(self.group.doubled[0]) {
+            for beside in 0..1 + i64::from(self.group.doubled[1]) {
+                let patch = self.patch(
+                    self.top + below * rows,
+                    self.left + beside * columns,
+                    rows,
+                    columns,
+                );
+                if !patch.rows.is_empty() && !patch.columns.is_empty() {
+                    visit(patch);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn patch(&self, top: i64, left: i64, rows: i64, columns: i64) -> Patch {
+        let area = self.group.area;
+        let clip = |start: i64, size: i64, limit: u32, extent: u32| {
+            start.max(limit.into())..(start + size).min(i64::from(limit + extent))
+        };
+        Patch {
+            top,
+            left,
+            rows: clip(top, rows, area.top, area.rows),
+            columns: clip(left, columns, area.left, area.columns),
         }
     }
 }
