@@ -98,14 +98,14 @@ fn landmarks_of_corners_never_fall_by_more_than_a_move_pays() {
         let map = prepared(
             Maze::builder(40, 40)
                 .costs(costs)
-                .move_cycle([if round % 5 == 0 { MoveSet::STRAIGHT } else { EIGHT_MOVES }])
+                .move_cycle([if round % 5 == 0 { MoveSet::STRAIGHT } else { MoveSet::EIGHT }])
                 .move_weights(weights[random.usize(..3)])
                 .corner_rule([CornerRule::Cut, CornerRule::AvoidFixedWalls][random.usize(..2)]),
         );
         let free: Vec<Cell> = map.grid().cells().filter(|&cell| map.cost(cell).is_some()).collect();
         let goal = free[random.usize(..free.len())];
         let maze = map.trip().start(goal).goal(goal).build().unwrap();
-        let mut bound = Alt::new(&maze);
+        let mut bound = Alt::new(&maze, &mut unlimited()).unwrap();
         for cell in free {
             for step in Move::ALL {
                 if map.open_moves()[map.index(cell)] & step.direction_bit() != 0 {
