@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
+use super::grid::WALL;
 use super::tile::FarEnd;
 use super::tiling::Tiling;
-use super::{Area, Fixture, Map, Maze, MazeError, Terrain, Tile};
+use super::{Area, Fixture, Map, MazeError, Terrain, Tile};
 
 /// Mending the open moves around an area takes as long as working out those of so many cells.
 const WORK_PER_AREA: usize = 2048;
@@ -44,7 +45,7 @@ impl Map {
         let layout =
             Tiling::over(grid, parts.layout.clone()).apply(&[], tiles, std::iter::empty())?;
         // Walls are the usual change, and leave an equal cost as it is.
-        let only_walls = tiles.iter().all(|tile| tile.cost == Some(Maze::WALL));
+        let only_walls = tiles.iter().all(|tile| tile.cost == Some(WALL));
         let terrain = match parts.terrain.equal_cost() {
             Some(_) if only_walls && !layout.costs.is_empty() => {
                 Terrain { has_fixed_walls: true, ..parts.terrain }

@@ -2,13 +2,14 @@
 
 use foldhash::HashMap;
 
-use super::{Cell, Maze, MazeError};
+use super::grid::WALL;
+use super::{Cell, MazeError};
 
 /// What a symbol costs where no tile and no wall group names it. `S` and `G` also mark their cells.
 pub(super) fn legend_cost(symbol: char) -> Option<i32> {
     match symbol {
         '.' | ' ' | 'S' | 'G' => Some(1),
-        '#' => Some(Maze::WALL),
+        '#' => Some(WALL),
         _ => symbol.to_digit(10).map(|digit| digit as i32),
     }
 }

@@ -1,6 +1,7 @@
 //! Everything that can be wrong with a maze.
 
-use super::{Area, Cell, Maze};
+use super::grid::MAX_CELLS;
+use super::{Area, Cell, Keys};
 
 /// Why a maze could not be built. The message begins with the field at fault.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +17,7 @@ pub enum MazeError {
     #[non_exhaustive]
     Zero { field: String },
     /// The grid is larger than [`Maze::MAX_CELLS`].
-    #[error("rows, columns: {rows}×{columns} is more than {} cells", Maze::MAX_CELLS)]
+    #[error("rows, columns: {rows}×{columns} is more than {} cells", MAX_CELLS)]
     #[non_exhaustive]
     TooManyCells { rows: u32, columns: u32 },
     /// There is not one cost for each cell.
@@ -79,7 +80,7 @@ pub enum MazeError {
     #[non_exhaustive]
     NegativeTileCost { tile: usize, cost: i32 },
     /// The tiles name more than [`Maze::MAX_KEYS`] keys.
-    #[error("{field}: the tiles may name at most {} keys, and this is one more", Maze::MAX_KEYS)]
+    #[error("{field}: the tiles may name at most {} keys, and this is one more", Keys::BITS)]
     #[non_exhaustive]
     TooManyKeys { field: String },
     /// No other cell is drawn with the symbol to which a portal leads.

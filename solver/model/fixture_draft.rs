@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::grid::WALL;
 use super::tile::FarEnd;
 use super::{
-    Area, Cell, Effects, Fixture, Fixtures, Keys, Maze, MazeError, MoveSet, Numbered, Tile,
-    TileRules, drawing,
+    Area, Cell, Effects, Fixture, Fixtures, Keys, MazeError, MoveSet, Numbered, Tile, TileRules,
+    drawing,
 };
 
 /// The combinations that areas may make where they overlap, beside those that a map had before.
@@ -87,7 +88,7 @@ impl FixtureDraft {
                 return Err(MazeError::Empty { field: field() });
             }
             let bit = known.iter().position(|known| known == name).unwrap_or(known.len());
-            if bit == Maze::MAX_KEYS {
+            if bit == Keys::BITS as usize {
                 return Err(MazeError::TooManyKeys { field: field() });
             }
             if bit == known.len() {
@@ -144,7 +145,7 @@ impl FixtureDraft {
                 last = (*number, kinds.number(fixture));
             }
             *number = last.1;
-            let is_free = costs.get(place) != Some(&Maze::WALL);
+            let is_free = costs.get(place) != Some(&WALL);
             portals.extend(fixture.far_end.filter(|_| is_free).map(|far_end| (far_end, cell)));
             key_cells.extend((fixture.gives | fixture.needs != 0).then_some(cell));
         }

@@ -4,6 +4,10 @@ use std::fmt;
 
 use super::Move;
 
+/// The cost that marks a fixed wall.
+pub(super) const WALL: i32 = -1;
+pub(super) const MAX_CELLS: u64 = 1 << 30;
+
 /// A position in the grid. Rows count down and columns count right, both from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::fixtures::heap_bytes;
+use super::moves::split_tick;
 use super::outliers::Outliers;
-use super::timeline::split_tick;
 use super::{
-    Area, Cell, CornerRule, CostRule, Fixture, Fixtures, Keys, MazeBuilder, MoveSet, MoveWeights,
-    Terrain, TileRules,
+    Area, Cell, CornerRule, CostRule, Fixture, Fixtures, Keys, MoveSet, MoveWeights, Terrain,
+    TileRules,
 };
 
 /// A grid and the rules of moving through it, with no moving walls and no trip.
@@ -124,12 +124,6 @@ impl Map {
             outliers: OnceLock::new(),
             ..*self.parts
         })
-    }
-
-    /// Begins a maze on this map. Nothing of the grid is copied, unless the trip brings
-    /// [tiles](MazeBuilder::tile), which [change](Self::changed) the map for that trip.
-    pub fn trip(&self) -> MazeBuilder {
-        MazeBuilder::new(0, 0).on(self.clone())
     }
 
     /// The height of the grid.

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::grid::MAX_CELLS;
 use super::map::{Layout, MapParts};
 use super::tiling::Tiling;
 use super::{
-    Area, CornerRule, CostRule, Map, Maze, MazeError, MoveSet, MoveWeights, MovingWalls, Terrain,
-    Tile, drawing,
+    Area, CornerRule, CostRule, Map, MazeError, MoveSet, MoveWeights, MovingWalls, Terrain, Tile,
+    drawing,
 };
 
 /// Each field but the tiles is also named in [`Self::first_field_set`].
@@ -87,7 +88,7 @@ impl MapDraft {
         };
         let grid = Area::new(0, 0, rows, columns);
         MazeError::require_size(grid, String::new)?;
-        if u64::from(rows) * u64::from(columns) > Maze::MAX_CELLS {
+        if u64::from(rows) * u64::from(columns) > MAX_CELLS {
             return Err(MazeError::TooManyCells { rows, columns });
         }
         Ok(grid)

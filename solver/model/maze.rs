@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::{
-    Body, Cell, CornerRule, Keys, Map, MazeBuilder, MoveSet, MovingWalls, Placement, TurnOrder,
-    WalkerDraft, WalkerRules, WallGroup, Walls,
+    Body, Cell, CornerRule, Keys, Map, MoveSet, MovingWalls, Placement, TurnOrder, WalkerDraft,
+    WalkerRules, WallGroup, Walls,
 };
 
 /// A [`Map`], and a trip on it: a start, its goals, and the walls that move meanwhile.
 ///
-/// Every `Maze` is valid: it comes from a [`MazeBuilder`] or a [`Puzzle`](crate::Puzzle).
+/// Every `Maze` is valid: it comes from a [`MazeBuilder`](crate::MazeBuilder) or a [`Puzzle`](crate::Puzzle).
 #[derive(Debug, Clone)]
 pub struct Maze {
     pub(super) map: Map,
@@ -32,24 +32,11 @@ pub(super) struct TripParts {
 
 impl Maze {
     /// The cost that marks a fixed wall.
-    pub const WALL: i32 = -1;
+    pub const WALL: i32 = super::grid::WALL;
     /// The most cells that a maze can have.
-    pub const MAX_CELLS: u64 = 1 << 30;
+    pub const MAX_CELLS: u64 = super::grid::MAX_CELLS;
     /// The most keys that the tiles of a maze can name.
     pub const MAX_KEYS: usize = Keys::BITS as usize;
-
-    /// Begins a maze of `rows` by `columns` cells.
-    pub fn builder(rows: u32, columns: u32) -> MazeBuilder {
-        MazeBuilder::new(rows, columns)
-    }
-
-    /// Begins a maze from a drawing: a string for each row, and a character for each cell.
-    ///
-    /// `.` and space cost 1, `#` is a fixed wall, `S` the start, `G` a goal and a digit its cost.
-    /// [Tiles](crate::Tile) and [wall groups](MovingWalls::symbols) say what other characters are.
-    pub fn drawn(rows: impl IntoIterator<Item = impl Into<String>>) -> MazeBuilder {
-        MazeBuilder::new(0, 0).drawing(rows.into_iter().map(Into::into).collect())
-    }
 
     /// For a parser that has drawn its walls, and whose `start` and `goal` are on the map.
     #[inline(always)]
@@ -73,20 +60,6 @@ impl Maze {
             walker: None,
         };
         Self { map, trip }
-    }
-
-    /// A builder of this same maze, for changing its trip. The map is shared.
-    pub fn to_builder(&self) -> MazeBuilder {
-        let builder = self.map.trip().start(self.start()).goals(self.trip.goals.iter().copied());
-        let builder = builder
-            .start_tick(self.start_tick())
-            .keys_held(self.keys_held())
-            .hold_goal(self.hold_goal())
-            .walker_draft(self.walker_draft().cloned().unwrap_or_default());
-        if !self.has_moving_walls() {
-            return builder;
-        }
-        builder.wall_groups(self.wall_groups().to_vec()).turn_order(self.turn_order())
     }
 
     /// The part that other trips can share.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Area, Cell, CostRule, Map, Move, MoveSet};
+use super::{Area, Cell, Map, Move, MoveSet};
 
 /// The move of each bit of a cell's byte.
 pub(crate) const DIRECTIONS: [Move; 8] = *Move::ALL.last_chunk().unwrap();
@@ -48,20 +48,6 @@ impl Map {
             }
         }
         let _ = self.parts.open_moves.set(open);
-    }
-
-    /// `None` unless every route can be walked backward. It then pays for its first cell instead of its
-    /// last, at this weight, and otherwise the same.
-    pub(crate) fn toll_of_way_back(&self) -> Option<u32> {
-        let moves = self.travel_moves();
-        let (lightest, heaviest) = self.move_weights().range(moves);
-        let pays_alike =
-            self.terrain().equal_cost().is_some() || self.cost_rule() == CostRule::BothCells;
-        let is_reversible = self.move_cycle().len() == 1
-            && moves.iter().all(|step| moves.contains(step.opposite()))
-            && self.fixtures().is_none_or(|all| !all.has_exits && all.portals.is_empty())
-            && (pays_alike || lightest == heaviest);
-        is_reversible.then_some(if pays_alike { 0 } else { heaviest })
     }
 }
 

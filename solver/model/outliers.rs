@@ -3,7 +3,7 @@
 //! A table or a queue that is sized for those is too coarse for all the others. Which cells they
 //! are is guessed from a sample, and no cost depends on the guess.
 
-use super::Map;
+use super::Terrain;
 
 /// An outlier costs more than this many times the lower quartile.
 const ORDINARY_RANGE: u32 = 32;
@@ -18,7 +18,12 @@ pub(crate) struct Outliers {
 }
 
 impl Outliers {
-    fn among(costs: &[i32], dearest: u32) -> Option<Self> {
+    #[inline]
+    pub(super) fn may_be_among(terrain: Terrain) -> bool {
+        terrain.dearest / ORDINARY_RANGE >= terrain.cheapest.max(1)
+    }
+
+    pub(super) fn among(costs: &[i32], dearest: u32) -> Option<Self> {
         // A prime step, so that the sample follows no row or column.
         let place = |number: u64| (number * 2_654_435_761 % costs.len() as u64) as usize;
         let sample = (0..costs.len().min(SAMPLE_SIZE) as u64).map(|number| costs[place(number)]);
@@ -32,31 +37,5 @@ impl Outliers {
             dearest_ordinary_cost: limit.min(2 * sample[ordinary - 1]),
             percent: (100 * (sample.len() - ordinary) / sample.len()) as u32,
         })
-    }
-}
-
-impl Map {
-    #[inline]
-    pub(crate) fn outliers(&self) -> Option<Outliers> {
-        let terrain = self.terrain();
-        if terrain.dearest / ORDINARY_RANGE < terrain.cheapest.max(1) {
-            return None;
-        }
-        *self.parts.outliers.get_or_init(|| Outliers::among(self.costs()?, terrain.dearest))
-    }
-
-    /// The most that a move other than a stay pays for a cell of `cost`.
-    #[inline]
-    pub(crate) fn dearest_price_of(&self, cost: u32) -> u32 {
-        self.paid_weights().range(self.travel_moves()).1 * cost
-    }
-
-    /// The price to size a queue for: the dearest, leaving out outliers if they are rare.
-    #[inline]
-    pub(crate) fn dearest_common_price(&self) -> u32 {
-        let rare = self.outliers().filter(|outliers| outliers.percent <= 12);
-        self.dearest_price_of(
-            rare.map_or(self.terrain().dearest, |rare| rare.dearest_ordinary_cost),
-        )
     }
 }

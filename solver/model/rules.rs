@@ -1,87 +1,9 @@
 //! Whether one move is legal. The engines take their rules from here too.
 
-use std::ops::{BitAnd, BitOr};
-
-use super::{Cell, CostRule, Keys, Map, Maze, Move, MoveSet, Placement, Violation, WallGroup};
-
-/// How the walker meets moving walls.
-///
-/// Under every order, a move made at tick `t` may not end on a cell that is covered at `t + 1`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TurnOrder {
-    /// The walker moves, then the walls: the cell must also be free at `t`.
-    WalkerFirst,
-    /// Both move at once. The walker may follow a wall, but not pass through one head-on.
-    Simultaneous,
-    /// Both move at once, and may pass through each other.
-    SimultaneousAllowSwap,
-}
-
-impl TurnOrder {
-    /// The moves that may not end where a wall stands now, when that wall is about to `drift`.
-    #[inline]
-    pub(crate) fn barred_by(self, drift: Move) -> MoveSet {
-        match self {
-            Self::WalkerFirst => MoveSet::ALL_NINE,
-            Self::Simultaneous if drift != Move::Stay => MoveSet::default().with(drift.opposite()),
-            Self::Simultaneous | Self::SimultaneousAllowSwap => MoveSet::default(),
-        }
-    }
-
-    /// The moves that one wall may bar and another not, depending on their drifts.
-    #[inline]
-    pub(crate) fn barred_selectively(self) -> MoveSet {
-        match self {
-            Self::Simultaneous => MoveSet::EIGHT,
-            Self::WalkerFirst | Self::SimultaneousAllowSwap => MoveSet::default(),
-        }
-    }
-}
-
-/// Whether a diagonal move may brush past a fixed wall.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-#[non_exhaustive]
-pub enum CornerRule {
-    /// Only the cell that the move ends on counts.
-    #[default]
-    Cut,
-    /// Both cells beside the move must be free of fixed walls too.
-    AvoidFixedWalls,
-    /// At least one of the two cells beside the move must be free of fixed walls too.
-    NoSqueeze,
-}
-
-impl CornerRule {
-    /// The moves that this rule restricts.
-    #[inline]
-    pub(crate) fn restricted(self) -> MoveSet {
-        match self {
-            Self::Cut => MoveSet::default(),
-            Self::AvoidFixedWalls | Self::NoSqueeze => MoveSet::DIAGONAL,
-        }
-    }
-
-    /// Whether a restricted move may be made, given whether each of its [sides](Self::sides) is
-    /// free. It works on a word of cells as on one.
-    #[inline(always)]
-    pub(crate) fn lets_pass<T: BitAnd<Output = T> + BitOr<Output = T>>(
-        self,
-        [one, other]: [T; 2],
-    ) -> T {
-        if self == Self::NoSqueeze { one | other } else { one & other }
-    }
-
-    /// The moves that lead from where `step` begins to the cells beside it, if this rule restricts it.
-    #[inline]
-    pub(crate) fn sides(self, step: Move) -> Option<[Move; 2]> {
-        let (down, right) = step.delta();
-        self.restricted().contains(step).then_some([
-            if down < 0 { Move::Up } else { Move::Down },
-            if right < 0 { Move::Left } else { Move::Right },
-        ])
-    }
-}
+use super::{
+    Cell, CornerRule, CostRule, Keys, Map, Maze, Move, MoveSet, Placement, TurnOrder, Violation,
+    WallGroup,
+};
 
 /// All that decides what a walker can do next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

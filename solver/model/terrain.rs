@@ -2,7 +2,8 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{CostRule, Maze, MazeError, MoveSet, MoveWeights};
+use super::grid::WALL;
+use super::{CostRule, MazeError, MoveSet, MoveWeights};
 
 /// What the choice of an engine needs to know about the costs.
 #[derive(Debug, Clone, Copy)]
@@ -22,12 +23,12 @@ impl Terrain {
             return Err(MazeError::CostCount { expected: cells, found: costs.len() });
         }
         let (lowest, cheapest, dearest) = dispatch!(Level::new(), _ => extremes(costs));
-        if lowest < Maze::WALL {
-            let index = costs.iter().take_while(|&&cost| cost >= Maze::WALL).count();
+        if lowest < WALL {
+            let index = costs.iter().take_while(|&&cost| cost >= WALL).count();
             return Err(MazeError::NegativeCost { index, cost: costs[index] });
         }
         let dearest = dearest as u32;
-        Ok(Self { cheapest: cheapest.min(dearest), dearest, has_fixed_walls: lowest == Maze::WALL })
+        Ok(Self { cheapest: cheapest.min(dearest), dearest, has_fixed_walls: lowest == WALL })
     }
 
     /// Refuses a map on which a move could pay more than 31 bits hold.

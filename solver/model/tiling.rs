@@ -4,8 +4,9 @@ use foldhash::HashMap;
 
 use super::drawing::{self, legend_cost};
 use super::fixture_draft::FixtureDraft;
+use super::grid::WALL;
 use super::map::{Layout, Marks};
-use super::{Area, Cell, Maze, MazeError, Tile};
+use super::{Area, Cell, MazeError, Tile};
 
 /// The cells that the areas of all tiles may cover together, beside four times the grid's.
 const MOST_COVERED: usize = 1 << 28;
@@ -67,7 +68,7 @@ impl Tiling {
     fn check(&self, tiles: &[Tile]) -> Result<(), MazeError> {
         let (grid, mut covered) = (self.grid, 0);
         for (number, tile) in tiles.iter().enumerate() {
-            if let Some(cost) = tile.cost.filter(|&cost| cost < Maze::WALL) {
+            if let Some(cost) = tile.cost.filter(|&cost| cost < WALL) {
                 return Err(MazeError::NegativeTileCost { tile: number, cost });
             }
             for (index, &cell) in tile.cells.iter().enumerate() {

@@ -2,13 +2,6 @@
 
 use super::Maze;
 
-/// The entry of a repeating list that applies at `tick`, and how many whole rounds came before.
-#[inline]
-pub(super) fn split_tick(tick: u64, length: usize) -> (usize, u64) {
-    // Most lists have one entry, and a division costs as much as a whole move.
-    if length == 1 { (0, tick) } else { ((tick % length as u64) as usize, tick / length as u64) }
-}
-
 pub(crate) fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

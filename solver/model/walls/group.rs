@@ -7,7 +7,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::{Edge, MovingWalls};
-use crate::solver::model::timeline::split_tick;
+use crate::solver::model::moves::split_tick;
 use crate::solver::model::{Area, Bitmap, Cell, MazeError, Move, STRIP, bit_range};
 
 /// The end of a life that has none.
