@@ -56,7 +56,7 @@ impl PackedField {
 fn a_packed_field_has_the_bytes_of_the_response() {
     use prost::Message;
 
-    let costs = [0, 63, 1, -1, 8128, i32::MAX, i32::MAX, 0, -1, 5];
+    let costs = [63, i32::MAX, i32::MAX, 1, 0, 1, -1, 8128, -1, 5];
     let map = crate::Maze::builder(2, 5).costs(costs).goal((0, 0));
     let query = map.build_field(crate::FieldDirection::ToGoals).unwrap();
     let field = crate::Solver::new().include_route(true).solve_field(&query).unwrap();

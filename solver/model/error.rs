@@ -16,7 +16,7 @@ pub enum MazeError {
     #[error("{field}: must be at least 1")]
     #[non_exhaustive]
     Zero { field: String },
-    /// The grid is larger than [`Maze::MAX_CELLS`].
+    /// The grid is larger than [`Maze::MAX_CELLS`](crate::Maze::MAX_CELLS).
     #[error("rows, columns: {rows}×{columns} is more than {} cells", MAX_CELLS)]
     #[non_exhaustive]
     TooManyCells { rows: u32, columns: u32 },
@@ -24,7 +24,7 @@ pub enum MazeError {
     #[error("costs: expected {expected} entries, one for each cell, but found {found}")]
     #[non_exhaustive]
     CostCount { expected: usize, found: usize },
-    /// A cost is below [`Maze::WALL`].
+    /// A cost is below [`Maze::WALL`](crate::Maze::WALL).
     #[error("costs[{index}]: {cost} is neither a cost (0 or more) nor a wall (-1)")]
     #[non_exhaustive]
     NegativeCost { index: usize, cost: i32 },
@@ -75,11 +75,11 @@ pub enum MazeError {
     )]
     #[non_exhaustive]
     UnknownSymbol { symbol: char, cell: Cell },
-    /// A tile's cost is below [`Maze::WALL`].
+    /// A tile's cost is below [`Maze::WALL`](crate::Maze::WALL).
     #[error("tiles[{tile}].cost: {cost} is neither a cost (0 or more) nor a wall (-1)")]
     #[non_exhaustive]
     NegativeTileCost { tile: usize, cost: i32 },
-    /// The tiles name more than [`Maze::MAX_KEYS`] keys.
+    /// The tiles name more than [`Maze::MAX_KEYS`](crate::Maze::MAX_KEYS) keys.
     #[error("{field}: the tiles may name at most {} keys, and this is one more", Keys::BITS)]
     #[non_exhaustive]
     TooManyKeys { field: String },

@@ -153,7 +153,7 @@ fn walls_at_the_edge_are_no_labels_and_no_title() {
     for (text, walls) in [
         (";1,5;2,5\r\n3;1;4\r\n2;2,5;1\r\n", "#.. ... ..."),
         (",\"1,5\",\"2,5\"\n3,1,4\n2,\"2,5\",1\n", "#.. ... ..."),
-        (",1,2,\n1,5,5,5\n2,5,5,5\n", "#..# .... ...."),
+        (",1,2,3,\n1,5,5,5,5\n2,5,5,5,5\n", "#...# ..... ....."),
         ("#NV;#NV\n1;9\n#NV;#NV\n", "## .. ##"),
     ] {
         assert_eq!(Folder::with("grid.csv", text).walls("grid.csv"), walls, "{text:?}");
