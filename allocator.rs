@@ -57,6 +57,18 @@ pub fn map_large_blocks() {
     }
 }
 
+/// Keeps all memory in one heap that never shrinks, for a process that answers one large question. Each
+/// step from the file to the answer then reuses the pages of an earlier one, which the system need not
+/// clear. It must be called before any other thread has started.
+pub fn reuse_large_blocks() {
+    // SAFETY: as in `map_large_blocks`.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_MAX, 0);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, libc::c_int::MAX);
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 /// A server's dropped maps leave holes between those that are kept, which only a trim gives back.
 pub(crate) fn tune_for_a_server() {
     map_large_blocks();

@@ -45,9 +45,12 @@ struct Program {
 }
 
 fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    mazeway::allocator::map_large_blocks();
     let program = Program::parse();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    match program.command {
+        Command::Field(_) => mazeway::allocator::reuse_large_blocks(),
+        _ => mazeway::allocator::map_large_blocks(),
+    }
     let mut screen = Screen::new(program.quiet);
     let result = tokio::runtime::Runtime::new()
         .map_err(|error| CommandError::about("cannot start", error))

@@ -5,27 +5,49 @@ use std::sync::{Arc, LazyLock};
 use std::task::Waker;
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
-use prost::Message;
+use prost::{DecodeError, Message};
 use tonic::Status;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 use super::kept_map::{Delivery, KeptMap, Withheld};
 use super::recent_maps::RecentMaps;
 use crate::proto::{
-    self, CheckRouteRequest, CheckRouteResponse, SolveFieldRequest, SolveFieldResponse,
-    SolveFleetRequest, SolveFleetResponse, SolveMatrixRequest, SolveMatrixResponse, SolveRequest,
-    SolveResponse, check_route_request, solve_field_request, solve_request,
+    self, CheckRouteRequest, CheckRouteResponse, PackedField, SolveFieldRequest,
+    SolveFieldResponse, SolveFleetRequest, SolveFleetResponse, SolveMatrixRequest,
+    SolveMatrixResponse, SolveRequest, SolveResponse, check_route_request, solve_field_request,
+    solve_request,
 };
 
 /// The request message of an RPC.
 pub(super) trait Request: Message + Default {
-    type Response: Message + Default + 'static;
+    type Response: Response;
     /// Of the unary RPC.
     const PATH: &str;
 
     fn keep_map(&self) -> bool;
     fn maze(&mut self) -> Option<&mut proto::Maze>;
     fn map_id(response: &mut Self::Response) -> &mut String;
+}
+
+/// The response message of a unary RPC.
+pub(super) trait Response: Message + Default + 'static {
+    /// prost reads numbers twice as fast from a slice.
+    fn read(bytes: Bytes) -> Result<Self, DecodeError> {
+        Self::decode(&bytes[..])
+    }
+}
+
+impl Response for SolveResponse {}
+impl Response for CheckRouteResponse {}
+impl Response for SolveMatrixResponse {}
+impl Response for SolveFleetResponse {}
+
+impl Response for SolveFieldResponse {
+    /// Protobuf also allows a list that is not packed, or is packed in pieces.
+    fn read(bytes: Bytes) -> Result<Self, DecodeError> {
+        let unpacked = PackedField::decode(bytes.clone()).ok().and_then(PackedField::unpack);
+        unpacked.map_or_else(|| Self::decode(bytes), Ok)
+    }
 }
 
 /// `$input` is the module of the request's `input`, if it may be text.
@@ -170,7 +192,7 @@ impl Encoded<'_> {
 /// Sends a request whose parts are already encoded, and reads a reply of type `R`.
 pub(super) struct EncodedCodec<R>(pub PhantomData<R>);
 
-impl<R: Message + Default + 'static> Codec for EncodedCodec<R> {
+impl<R: Response> Codec for EncodedCodec<R> {
     type Encode = Vec<Bytes>;
     type Decode = R;
     type Encoder = Self;
@@ -185,14 +207,13 @@ impl<R: Message + Default + 'static> Codec for EncodedCodec<R> {
     }
 }
 
-impl<R: Message + Default> Decoder for EncodedCodec<R> {
+impl<R: Response> Decoder for EncodedCodec<R> {
     type Item = R;
     type Error = Status;
 
     fn decode(&mut self, reply: &mut DecodeBuf<'_>) -> Result<Option<R>, Status> {
-        // From a slice, prost reads a field's millions of numbers twice as fast.
         let bytes = reply.copy_to_bytes(reply.remaining());
-        R::decode(&bytes[..]).map(Some).map_err(|error| Status::internal(error.to_string()))
+        R::read(bytes).map(Some).map_err(|error| Status::internal(error.to_string()))
     }
 }
 

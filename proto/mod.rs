@@ -22,7 +22,6 @@ mod generated {
 }
 
 pub use error::Reason;
-#[cfg(feature = "server")]
 pub(crate) use field::PackedField;
 #[cfg(feature = "server")]
 pub(crate) use fleet::fleet_from_wire;

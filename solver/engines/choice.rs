@@ -18,8 +18,9 @@ pub(super) type Search = fn(&Maze, bool, &mut Scratch, &mut Meter) -> Result<Dec
 
 /// The first that handles a maze's rules, suits it and does not decline, answers it.
 #[rustfmt::skip]
-const ENGINES: [(Features, Suits, Search); 11] = [
+const ENGINES: [(Features, Suits, Search); 12] = [
     // The rules that it handles  When it is likely the fastest  The engine
+    (bitset::HANDLES,             bitset::is_steady_word,        bitset::search_steady_word),
     (bitset::HANDLES,             timed::is_crowded,             timed::try_bitsets),
     (Features::BOUNDED_BY_MAP,    has_no_goal_in_reach,          no_route),
     (hierarchy::HANDLES,          hierarchy::suits,              hierarchy::search),

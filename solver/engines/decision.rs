@@ -1,6 +1,6 @@
 //! What an engine makes of a maze.
 
-use crate::solver::model::{Cell, Move};
+use crate::solver::model::Move;
 use crate::solver::search::{Meter, Result};
 
 /// The least cost, and its moves if they were asked for.
@@ -10,14 +10,14 @@ pub(crate) struct Found {
     pub moves: Vec<Move>,
     /// The number of each move's action. Empty where all are 0.
     pub actions: Vec<u32>,
-    /// What its replay gave, if it has passed one already.
-    pub landings: Option<Vec<(usize, Cell)>>,
+    /// Whether it has passed a replay already, in which every move ended where it points.
+    pub is_confirmed: bool,
 }
 
 impl Found {
     #[inline]
     pub fn new(cost: u64, moves: Vec<Move>) -> Self {
-        Self { cost, moves, actions: Vec::new(), landings: None }
+        Self { cost, moves, actions: Vec::new(), is_confirmed: false }
     }
 
     pub fn push(&mut self, action: u32, direction: Move, meter: &mut Meter) -> Result<()> {

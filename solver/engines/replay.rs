@@ -45,26 +45,29 @@ pub(crate) fn replay(
     actions: &[u32],
     meter: &mut Meter,
 ) -> Result<Replay> {
-    if ends.maze().is_bare() && actions.iter().all(|&action| action == 0) {
-        walk::<true>(ends.maze(), ends, (moves, actions), meter)
-    } else {
-        walk::<false>(ends.maze(), ends, (moves, actions), meter)
+    let maze = ends.maze();
+    let is_usual = maze.walker_rules().is_none() && actions.iter().all(|&action| action == 0);
+    match (is_usual, maze.is_bare()) {
+        (true, true) => walk::<true, false>(maze, ends, (moves, actions), meter),
+        (true, false) => walk::<true, true>(maze, ends, (moves, actions), meter),
+        (false, _) => walk::<false, true>(maze, ends, (moves, actions), meter),
     }
 }
 
-#[inline(always)]
-fn has_ended<const BARE: bool>(maze: &Maze, ends: &Ends, walk: &Walk) -> bool {
-    // With no walls, a goal is held as soon as it is touched.
-    if BARE { maze.is_goal(walk.cell()) } else { ends.contain(walk.state) && walk.may_end() }
-}
-
+/// Compiled apart for the `USUAL` walker, and for that on a maze with no moving walls or fixtures,
+/// which are its `OBSTACLES`.
 #[inline(never)]
-fn walk<const BARE: bool>(
+fn walk<const USUAL: bool, const OBSTACLES: bool>(
     maze: &Maze,
     ends: &Ends,
     (moves, actions): (&[Move], &[u32]),
     meter: &mut Meter,
 ) -> Result<Replay> {
+    let has_ended = |walk: &Walk| match OBSTACLES {
+        true => ends.contain(walk.state) && (USUAL || walk.may_end()),
+        // With no walls, a goal is held as soon as it is touched.
+        false => maze.is_goal(walk.cell()),
+    };
     let (mut walk, mut cost, mut landings) = (maze.walk_from_free_start(), 0, Vec::new());
     let work = maze.walker_rules().map_or(1, |walker| {
         walker.actions.iter().map(|action| action.body.cell_count()).fold(4, usize::max)
@@ -73,10 +76,10 @@ fn walk<const BARE: bool>(
         meter.spend(work * (stretch.len() / 2 + stretch.len() * maze.walls().work()))?;
         for (index, &step) in (first..).zip(stretch) {
             let (from, action) = (walk.state, actions.get(index).copied().unwrap_or(0));
-            let made = if has_ended::<BARE>(maze, ends, &walk) {
+            let made = if has_ended(&walk) {
                 Err(Violation::AfterGoal(from.cell))
-            } else if BARE {
-                maze.make::<false, false>(from, step).map(|(next, price)| {
+            } else if USUAL {
+                maze.make::<OBSTACLES, OBSTACLES>(from, step).map(|(next, price)| {
                     walk.state = next;
                     price
                 })
@@ -87,11 +90,10 @@ fn walk<const BARE: bool>(
                 Ok(price) => cost += u64::from(price),
                 Err(violation) => return Ok(Replay::Illegal { index, violation, from }),
             }
-            if !BARE && walk.cell() != from.cell.after(step) {
+            if OBSTACLES && walk.cell() != from.cell.after(step) {
                 meter.push(&mut landings, (index, walk.cell()))?;
             }
         }
     }
-    let has_ended = has_ended::<BARE>(maze, ends, &walk);
-    Ok(Replay::Legal { cost, end: walk.state, has_ended, landings })
+    Ok(Replay::Legal { cost, end: walk.state, has_ended: has_ended(&walk), landings })
 }

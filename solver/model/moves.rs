@@ -150,6 +150,12 @@ impl MoveSet {
         })
     }
 
+    /// It asks about every move, without a branch that could be mispredicted.
+    #[inline(always)]
+    pub(crate) fn those_that(holds: impl Fn(Move) -> bool) -> Self {
+        Self(Move::ALL.iter().rfold(0, |bits, &step| bits << 1 | u16::from(holds(step))))
+    }
+
     /// A bit for each move, in the order of [`Move::ALL`].
     #[inline(always)]
     pub(crate) const fn bits(self) -> u16 {

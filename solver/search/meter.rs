@@ -7,6 +7,8 @@ use crate::solver::model::Numbered;
 /// Why a search ended without an answer. None of these says that there is no route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+// With a one-byte error, each `?` copies a result from an odd address, which stalls the processor.
+#[repr(u64)]
 pub enum SolveError {
     /// The search needs more memory than it may use.
     #[error("the search outgrew its memory limit")]

@@ -29,23 +29,22 @@ pub(super) fn guarded_moves(maze: &Maze) -> MoveSet {
     maze.map().corner_bound_moves().union(maze.turn_order().barred_selectively())
 }
 
-/// A legal move that ends on `to` after `count` earlier moves, from a cell that `was_reached` then.
+/// The first legal one of `arrivals`, which lead to `to` from cells that were reached after `count`
+/// moves, and its cell.
 #[inline(always)]
 pub(super) fn step_back(
     maze: &Maze,
     to: Cell,
     count: usize,
-    was_reached: impl Fn(Cell) -> bool,
+    arrivals: MoveSet,
 ) -> Result<(Move, Cell)> {
     let tick = u64::from(maze.start_tick()) + count as u64;
     // Some move has reached `to`, so only one that a rule singles out can be illegal.
     let doubtful = guarded_moves(maze);
-    for step in maze.moves_at(tick).iter() {
+    for step in maze.moves_at(tick).intersection(arrivals).iter() {
         let from = to.after(step.opposite());
-        if maze.map().contains(from)
-            && was_reached(from)
-            && (!doubtful.contains(step)
-                || maze.step(State { cell: from, tick, keys: 0, mode: 0 }, step).is_ok())
+        if !doubtful.contains(step)
+            || maze.step(State { cell: from, tick, keys: 0, mode: 0 }, step).is_ok()
         {
             return Ok((step, from));
         }

@@ -30,7 +30,7 @@ use self::strips::Strips;
 use self::word::Word;
 use super::decision::{Decision, Found};
 use crate::solver::model::{Features, Maze, Move, Timeline};
-use crate::solver::search::{Meter, Result, SolveError};
+use crate::solver::search::{Meter, Result, Scratch, SolveError};
 
 pub(super) const HANDLES: Features = Features::of(&[
     Features::MOVE_CYCLE,
@@ -48,15 +48,29 @@ pub(super) fn proves_no_route(maze: &Maze, meter: &mut Meter) -> Result<bool> {
         && search(maze, false, meter)? == Decision::Answered(None))
 }
 
-#[inline]
-pub(super) fn search(maze: &Maze, with_route: bool, meter: &mut Meter) -> Result<Decision> {
-    if !word::fits(maze) {
-        return search_large(maze, with_route, Level::new(), meter);
-    }
-    match word::is_steady(maze) {
-        true if !with_route => run(Word::<true>::new(maze), maze, false, meter),
+/// A small board on which every tick is like the last, such as a falling one.
+#[inline(always)]
+pub(super) fn is_steady_word(maze: &Maze) -> bool {
+    word::fits(maze) && word::is_steady(maze)
+}
+
+/// It needs no budget: the walls stand still or soon leave, and from then on each tick sees a new cell.
+pub(super) fn search_steady_word(
+    maze: &Maze,
+    with_route: bool,
+    _: &mut Scratch,
+    meter: &mut Meter,
+) -> Result<Decision> {
+    match with_route {
         true => run(Word::<true>::new(maze), maze, true, meter),
-        false => run(Word::<false>::new(maze), maze, with_route, meter),
+        false => run(Word::<true>::new(maze), maze, false, meter),
+    }
+}
+
+pub(super) fn search(maze: &Maze, with_route: bool, meter: &mut Meter) -> Result<Decision> {
+    match word::fits(maze) {
+        true => run(Word::<false>::new(maze), maze, with_route, meter),
+        false => search_large(maze, with_route, Level::new(), meter),
     }
 }
 

@@ -319,7 +319,11 @@ impl Frontier for Strips<'_> {
                     0 => self.history.contains(frame, from),
                     _ => between.contains(offset - 1, from),
                 };
-                (*step, cell) = step_back(maze, cell, before + offset, was_reached)?;
+                let arrivals = MoveSet::those_that(|step| {
+                    let from = cell.after(step.opposite());
+                    maze.map().contains(from) && was_reached(from)
+                });
+                (*step, cell) = step_back(maze, cell, before + offset, arrivals)?;
             }
         }
         Ok(())

@@ -197,7 +197,9 @@ impl<const STEADY: bool> Frontier for Word<'_, STEADY> {
     #[inline(always)]
     fn advance(&mut self, tick: u64, meter: &mut Meter) -> Result<bool> {
         let maze = self.maze;
-        meter.spend(if STEADY { 2 } else { 1 + maze.wall_groups().len() })?;
+        if !STEADY {
+            meter.spend(1 + maze.wall_groups().len())?;
+        }
         let moves = if STEADY { self.moves } else { maze.moves_at(tick) };
         let guarded =
             if STEADY { MoveSet::default() } else { moves.intersection(guarded_moves(maze)) };
@@ -236,8 +238,8 @@ impl<const STEADY: bool> Frontier for Word<'_, STEADY> {
         let mut cell = goal;
         for (count, (step, frontier)) in moves.iter_mut().zip(&self.history).enumerate().rev() {
             meter.spend(1 + self.maze.wall_groups().len())?;
-            let was_reached = |from| frontier & bit(from, self.columns) != 0;
-            (*step, cell) = step_back(self.maze, cell, count, was_reached)?;
+            let arrives = |step| self.shift(*frontier, step) & bit(cell, self.columns) != 0;
+            (*step, cell) = step_back(self.maze, cell, count, MoveSet::those_that(arrives))?;
         }
         Ok(())
     }

@@ -43,10 +43,10 @@ pub(super) fn search(
     let mut found =
         dispatch!(Level::new(), _ => cross(trip, with_route || must_check, arrays, meter))?;
     if let Some(found) = found.as_mut().filter(|_| must_check) {
-        found.landings = confirm(&Ends::of(maze, meter)?, found, meter)?;
-        if found.landings.is_none() {
+        let Some(landings) = confirm(&Ends::of(maze, meter)?, found, meter)? else {
             return Ok(Decision::Declined);
-        }
+        };
+        found.is_confirmed = landings.is_empty();
     }
     Ok(Decision::Answered(found))
 }

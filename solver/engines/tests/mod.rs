@@ -145,7 +145,8 @@ fn decisions(spec: &Spec, maze: &Maze, with_route: bool) -> Result<Vec<(&'static
         let budget = if with_route { 1 << 20 } else { 3000 };
         all.push(("refinement", refine::search(maze, budget, bound, meter)?));
     }
-    let plain: [(_, _, Suits, Search); 3] = [
+    let plain: [(_, _, Suits, Search); 4] = [
+        ("steady word", bitset::HANDLES, bitset::is_steady_word, bitset::search_steady_word),
         ("grid", grid_a_star::HANDLES, grid_a_star::suits, grid_a_star::search),
         ("jump points", jump_points::HANDLES, jump_points::suits, jump_points::search),
         ("keys", key_graph::HANDLES, key_graph::suits, key_graph::search),
@@ -235,6 +236,14 @@ fn small_weighted_mazes_with_moving_walls() {
 #[test]
 fn small_mazes_of_equal_cost() {
     compare_many(SMALL, Costs::Equal, 0..=6, 500).assert_both_answers_from(&["bitsets"]);
+}
+
+#[test]
+fn small_boards_whose_walls_shift_alike_at_every_tick() {
+    let recipe = square(1..=8, Costs::Equal, 1..=1);
+    let steady = (0..40_000).map(|seed| recipe.spec(seed));
+    compare_all(steady.filter(|spec| bitset::is_steady_word(&spec.maze())))
+        .assert_both_answers_from(&["steady word"]);
 }
 
 #[test]
