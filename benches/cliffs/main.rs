@@ -42,6 +42,10 @@ fn ours(spec: &Spec, is_field: bool) -> Vec<Option<u64>> {
     (0..spec.rows * spec.columns).map(|place| field.cost(cell(place))).collect()
 }
 
+fn is_cliff(own: Duration, plain: Duration) -> bool {
+    own > 2 * plain + Duration::from_millis(1)
+}
+
 fn main() {
     let mut numbers = std::env::args().filter_map(|argument| argument.parse::<u64>().ok());
     let (count, first) = (numbers.next().unwrap_or(200), numbers.next().unwrap_or(0));
@@ -51,8 +55,15 @@ fn main() {
     let (mut rows, mut given_up) = (Vec::new(), 0);
     for seed in first..first + count {
         let ((spec, rules), is_field) = (mazes::mixed(seed), seed % 2 == 1);
-        let (own, answer) = timed(|| ours(&spec, is_field));
-        let (plain, expected) = timed(|| plain::search(&spec, is_field));
+        let (mut own, answer) = timed(|| ours(&spec, is_field));
+        let (mut plain, expected) = timed(|| plain::search(&spec, is_field));
+        // A shared machine can halve its speed between the two, so both get more turns.
+        for _ in 0..3 {
+            if is_cliff(own, plain) {
+                own = own.min(timed(|| ours(&spec, is_field)).0);
+                plain = plain.min(timed(|| plain::search(&spec, is_field)).0);
+            }
+        }
         given_up += usize::from(expected.is_none());
         assert!(
             expected.is_none_or(|expected| expected == answer),
@@ -61,7 +72,7 @@ fn main() {
         let kind = if is_field { "field" } else { "route" };
         let line =
             format!("{own:>9.1?} {plain:>9.1?}  seed {seed}: {kind}, side {}, {rules}", spec.rows);
-        rows.push((own.div_duration_f64(plain), own > 2 * plain + Duration::from_millis(1), line));
+        rows.push((own.div_duration_f64(plain), is_cliff(own, plain), line));
     }
     rows.sort_by(|a, b| b.0.total_cmp(&a.0));
     println!("\n Ratio   Mazeway     Plain");

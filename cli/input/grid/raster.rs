@@ -30,6 +30,17 @@ fn value(word: &str) -> Option<f64> {
     number(word).or_else(|| number_with_comma(word))
 }
 
+/// With its value. To read a plain number before looking for its end saves a third of the time.
+fn first_word(text: &str) -> (&str, Option<f64>) {
+    if let Ok((number, length)) = fast_float2::parse_partial(text)
+        && text.as_bytes().get(length).is_none_or(u8::is_ascii_whitespace)
+    {
+        return (&text[..length], Some(number));
+    }
+    let word = text.split_ascii_whitespace().next().unwrap_or(text);
+    (word, value(word))
+}
+
 fn key(word: &str) -> Option<&'static str> {
     KEYS.into_iter().find(|key| word.eq_ignore_ascii_case(key))
 }
@@ -113,9 +124,11 @@ pub fn read(text: &str, source: Source) -> Result<Grid> {
     let nodata = header.get("nodata_value").unwrap_or(-9999.0);
 
     let mut numbers = Vec::with_capacity(rows * columns);
-    let mut words = body.trim_end().trim_end_matches('`').split_ascii_whitespace();
-    for word in words.by_ref().take(rows * columns) {
-        let number = value(word).ok_or_else(|| {
+    let mut rest = body.trim_end().trim_end_matches('`').trim_ascii_start();
+    while numbers.len() < rows * columns && !rest.is_empty() {
+        let (word, number) = first_word(rest);
+        rest = rest[word.len()..].trim_ascii_start();
+        let number = number.ok_or_else(|| {
             unreadable(format_args!(
                 "line {}: expected a number, found {}",
                 line_of(&text, word),
@@ -124,7 +137,7 @@ pub fn read(text: &str, source: Source) -> Result<Grid> {
         })?;
         numbers.push(if is_same(number, nodata) { f64::NAN } else { number });
     }
-    let found = numbers.len() + words.count();
+    let found = numbers.len() + rest.split_ascii_whitespace().count();
     if found != rows * columns {
         let expected = rows * columns;
         return Err(unreadable(format_args!(

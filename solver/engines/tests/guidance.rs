@@ -1,8 +1,9 @@
-//! Shapes on which preparation could stop helping, with every answer still right. Bounds and
-//! counted work show that, and unlike time they are the same on every run.
+//! Shapes on which preparation or refinement could stop helping, with every answer still right. Bounds
+//! and counted work show that, and unlike time they are the same on every run.
 
 use super::*;
-use crate::MoveWeights;
+use crate::solver::engines::choice;
+use crate::{MoveWeights, MovingWalls};
 
 fn grid(side: u32, cost: impl Fn(u32, u32) -> i32) -> MazeBuilder {
     let costs: Vec<i32> = (0..side * side).map(|place| cost(place / side, place % side)).collect();
@@ -116,4 +117,25 @@ fn landmarks_of_corners_never_fall_by_more_than_a_move_pays() {
             }
         }
     }
+}
+
+#[test]
+fn two_doors_that_never_open_in_turn_are_proven_shut_in_a_few_searches_of_the_map() {
+    const SIDE: u32 = 256;
+    let door = |row, open| MovingWalls::new([(row, 9)]).solid((0..37).map(|tick| tick != open));
+    let guard = |length| {
+        let pace = [Move::Right, Move::Left].into_iter().flat_map(move |step| vec![step; length]);
+        MovingWalls::new([(20 + length as u32, 50)]).drift(pace)
+    };
+    let cost = |row, column| match row {
+        128 | 129 if column != 9 => Maze::WALL,
+        _ => 1 + ((row * 7 + column * column) % 9) as i32,
+    };
+    let trip = grid(SIDE, cost).start((0, 0)).goal((SIDE - 1, SIDE - 1));
+    let trip = trip.move_cycle([MoveSet::STRAIGHT.with(Move::Stay)]);
+    let walls = (2..14).map(guard).chain([door(128, 0), door(129, 2)]);
+    let maze = walls.fold(trip, MazeBuilder::moving_walls).build().unwrap();
+    let meter = &mut unlimited();
+    assert_eq!(choice::search(&maze, true, &mut Scratch::new(), meter), Ok(None));
+    assert!(meter.work() < 10 * u64::from(SIDE * SIDE), "it spent {}", meter.work());
 }

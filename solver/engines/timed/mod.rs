@@ -21,6 +21,8 @@ const LEAST_BUDGET: u64 = 1 << 13;
 /// Each round of the general search does this many times the work of the last, up to the most.
 const GROWTH: u64 = 4;
 const MOST_BUDGET: u64 = 1 << 28;
+/// With less work than this, refinement could not prove that a way is shut.
+const REFINEMENT_PER_CELL: u64 = 7;
 
 pub(super) fn suits(maze: &Maze) -> bool {
     !maze.walls_stand_still()
@@ -117,7 +119,8 @@ fn search_and_refine(
             if let Decision::Answered(found) = search.find_route(&ends, cost_left, until, meter)? {
                 return Ok(found);
             }
-            if let Decision::Answered(found) = refine::search(maze, budget / 2, cost_left, meter)? {
+            let share = (budget / 2).max(REFINEMENT_PER_CELL * maze.map().cell_count() as u64);
+            if let Decision::Answered(found) = refine::search(maze, share, cost_left, meter)? {
                 return Ok(found);
             }
             // Where every move pays the same, a bit for each state goes much further.
