@@ -133,9 +133,10 @@ fn two_doors_that_never_open_in_turn_are_proven_shut_in_a_few_searches_of_the_ma
     };
     let trip = grid(SIDE, cost).start((0, 0)).goal((SIDE - 1, SIDE - 1));
     let trip = trip.move_cycle([MoveSet::STRAIGHT.with(Move::Stay)]);
+    let trip = trip.turn_order(crate::TurnOrder::Simultaneous);
     let walls = (2..14).map(guard).chain([door(128, 0), door(129, 2)]);
     let maze = walls.fold(trip, MazeBuilder::moving_walls).build().unwrap();
     let meter = &mut unlimited();
     assert_eq!(choice::search(&maze, true, &mut Scratch::new(), meter), Ok(None));
-    assert!(meter.work() < 10 * u64::from(SIDE * SIDE), "it spent {}", meter.work());
+    assert!(meter.work() < 25 * u64::from(SIDE * SIDE), "it spent {}", meter.work());
 }

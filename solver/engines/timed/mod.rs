@@ -21,7 +21,8 @@ const LEAST_BUDGET: u64 = 1 << 13;
 /// Each round of the general search does this many times the work of the last, up to the most.
 const GROWTH: u64 = 4;
 const MOST_BUDGET: u64 = 1 << 28;
-/// With less work than this, refinement could not prove that a way is shut.
+/// With less work than this, refinement could not prove that a way is shut. It doubles twice, since
+/// a long wait for a door takes more.
 const REFINEMENT_PER_CELL: u64 = 7;
 
 pub(super) fn suits(maze: &Maze) -> bool {
@@ -119,7 +120,8 @@ fn search_and_refine(
             if let Decision::Answered(found) = search.find_route(&ends, cost_left, until, meter)? {
                 return Ok(found);
             }
-            let share = (budget / 2).max(REFINEMENT_PER_CELL * maze.map().cell_count() as u64);
+            let least = (REFINEMENT_PER_CELL * maze.map().cell_count() as u64) << round.min(2);
+            let share = least.max(budget / 2);
             if let Decision::Answered(found) = refine::search(maze, share, cost_left, meter)? {
                 return Ok(found);
             }
