@@ -57,14 +57,17 @@ pub fn map_large_blocks() {
     }
 }
 
-/// Keeps all memory in one heap that never shrinks, for a process that answers one large question. Each
-/// step from the file to the answer then reuses the pages of an earlier one, which the system need not
-/// clear. It must be called before any other thread has started.
+/// Keeps freed blocks in one heap, for a process that answers one large question. Each step from the
+/// file to the answer then reuses the pages of an earlier one, which the system need not clear. It must
+/// be called before any other thread has started.
+///
+/// The largest blocks still get their own mappings: the holes that a growing table leaves in a heap
+/// would take a long search past its memory limit.
 pub fn reuse_large_blocks() {
     // SAFETY: as in `map_large_blocks`.
     unsafe {
-        libc::mallopt(libc::M_MMAP_MAX, 0);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, libc::c_int::MAX);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
         libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
