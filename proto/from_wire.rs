@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{self as wire, Error, Reason, check_route_request, solve_field_request, solve_request};
-use crate::solver::{Maze, Move, Puzzle, TextFormat};
+use crate::solver::{Maze, Move, Puzzle};
 
 impl TryFrom<wire::Move> for Move {
     type Error = Error;
@@ -42,26 +42,9 @@ impl wire::Maze {
     }
 }
 
-impl solve_request::Input {
-    /// The maze, and its format if it came as text.
-    pub(crate) fn read(
-        input: Option<Self>,
-        max_cells: u64,
-    ) -> Result<(Maze, Option<TextFormat>), Error> {
-        match input {
-            Some(Self::Text(text)) => {
-                let puzzle = Puzzle::parse_within(&text, max_cells)?;
-                let format = puzzle.format();
-                Ok((puzzle.into_maze(), Some(format)))
-            }
-            Some(Self::Maze(maze)) => {
-                maze.check_cells(max_cells)?;
-                Ok((maze.try_into()?, None))
-            }
-            None => {
-                Err(Error::new(Reason::BadMaze, "the request holds no maze: set `maze` or `text`"))
-            }
-        }
+impl Error {
+    pub(crate) fn no_maze() -> Self {
+        Self::new(Reason::BadMaze, "the request holds no maze: set `maze` or `text`")
     }
 }
 
@@ -88,7 +71,15 @@ impl TryFrom<wire::SolveRequest> for Maze {
     type Error = Error;
 
     fn try_from(request: wire::SolveRequest) -> Result<Self, Error> {
-        Ok(solve_request::Input::read(request.input, Self::MAX_CELLS)?.0)
+        match request.input.ok_or_else(Error::no_maze)? {
+            solve_request::Input::Text(text) => {
+                Ok(Puzzle::parse_within(&text, Self::MAX_CELLS)?.into_maze())
+            }
+            solve_request::Input::Maze(maze) => {
+                maze.check_cells(Self::MAX_CELLS)?;
+                maze.try_into()
+            }
+        }
     }
 }
 

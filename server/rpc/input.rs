@@ -5,7 +5,7 @@ use super::worker::{Stop, Worker};
 use crate::proto::solve_request::Input;
 use crate::proto::{self, Error, Reason};
 use crate::server::kept_maps::Preparing;
-use crate::{Maze, MazeBuilder};
+use crate::{Maze, MazeBuilder, Puzzle};
 
 /// For a request that cannot hold text.
 pub(super) fn required(maze: Option<proto::Maze>) -> Result<Option<Input>, Error> {
@@ -21,20 +21,19 @@ pub(super) fn read_maze(
     preparing: Preparing,
     worker: &mut Worker,
 ) -> Result<Maze, Stop> {
-    match input {
-        Some(Input::Text(_)) if !keep_map => read_text(input, worker),
+    match &input {
+        Some(Input::Text(text)) if !keep_map => read_text(text, worker),
         _ => Ok(read_builder(input, keep_map, preparing, worker)?.build().map_err(Error::from)?),
     }
 }
 
 #[inline(always)]
-fn read_text(input: Option<Input>, worker: &mut Worker) -> Result<Maze, Stop> {
-    if let Some(Input::Text(text)) = &input {
-        worker.hold(size::text_bytes(text))?;
-    }
-    let (maze, format) = Input::read(input, worker.call.state.limits.max_cells)?;
-    worker.about.format = format;
-    Ok(maze)
+fn read_text(text: &str, worker: &mut Worker) -> Result<Maze, Stop> {
+    worker.hold(size::text_bytes(text))?;
+    let max_cells = worker.call.state.limits.max_cells;
+    let puzzle = Puzzle::parse_within(text, max_cells).map_err(Error::from)?;
+    worker.about.format = Some(puzzle.format());
+    Ok(puzzle.into_maze())
 }
 
 pub(super) fn read_builder(
@@ -44,8 +43,8 @@ pub(super) fn read_builder(
     worker: &mut Worker,
 ) -> Result<MazeBuilder, Stop> {
     let (state, mut parent) = (&worker.call.state, String::new());
-    let builder = match input {
-        Some(Input::Maze(mut maze)) => {
+    let builder = match input.ok_or_else(Error::no_maze)? {
+        Input::Maze(mut maze) => {
             size::check_maze(&maze, &state.limits)?;
             let (is_named, is_changed) = (!maze.map_id.is_empty(), !maze.tiles.is_empty());
             // A trip counts for the map that it leaves in the cache.
@@ -63,7 +62,7 @@ pub(super) fn read_builder(
             }
             maze.into_builder(kept)?
         }
-        text => read_text(text, worker)?.to_builder(),
+        Input::Text(text) => read_text(&text, worker)?.to_builder(),
     };
     if !keep_map || !worker.about.map_id.is_empty() {
         return Ok(builder);

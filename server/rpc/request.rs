@@ -47,7 +47,9 @@ pub(super) fn decode<M: Message + Default>(framed: &[u8], worker: &mut Worker) -
         worker.about.id = String::decode(&*request).unwrap_or_default();
     }
     admitted?;
-    M::decode(&*request).map_err(not_protobuf)
+    let mut decoded = M::default();
+    decoded.merge(&*request).map_err(not_protobuf)?;
+    Ok(decoded)
 }
 
 fn decompress(packed: &[u8], unpack: Unpack, worker: &mut Worker) -> Result<Vec<u8>, Stop> {

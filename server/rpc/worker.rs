@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use prometheus::local::{LocalHistogram, LocalIntCounterVec};
+use foldhash::HashMap;
+use prometheus::local::LocalHistogram;
 use prost_types::{DescriptorProto, Duration as OnWire};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
@@ -98,7 +99,7 @@ pub(crate) struct Worker<'a> {
     pub replies: Vec<u8>,
     scratch: Option<(Scratch, Option<Charge>)>,
     /// Added to the metrics as the turn ends, so that workers do not contend over every small maze.
-    mazes: LocalIntCounterVec,
+    mazes: HashMap<&'static str, u64>,
     solve_seconds: LocalHistogram,
     pub(super) about: About,
     /// When the attempt at the present message began, and the work and memory that it has asked for.
@@ -115,7 +116,7 @@ impl<'a> Worker<'a> {
             is_alone,
             replies: Vec::new(),
             scratch: None,
-            mazes: MAZES.local(),
+            mazes: HashMap::default(),
             solve_seconds: SOLVE_SECONDS.local(),
             about: About::default(),
             began: Instant::now(),
@@ -127,15 +128,15 @@ impl<'a> Worker<'a> {
     /// Returns the replies, which count against the budget until their bytes are dropped.
     pub fn end_turn(self) -> Bytes {
         let state = &self.call.state;
-        self.mazes.flush();
+        self.mazes.iter().for_each(|(name, &count)| MAZES.with_label_values(&[name]).inc_by(count));
         self.solve_seconds.flush();
         self.scratch.into_iter().for_each(|scratch| state.scratch.take_back(scratch));
         state.answers.force(self.replies.capacity()).attach(self.replies)
     }
 
-    pub(super) fn finish_message(&mut self, outcome: &str) {
+    pub(super) fn finish_message(&mut self, outcome: &'static str) {
         let began = std::mem::replace(&mut self.began, Instant::now());
-        self.mazes.with_label_values(&[outcome]).inc();
+        *self.mazes.entry(outcome).or_default() += 1;
         self.solve_seconds.observe((self.began - began).as_secs_f64());
         (self.about, self.used) = (About::default(), Needs::default());
     }
