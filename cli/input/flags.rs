@@ -42,7 +42,7 @@ impl MazeFlags {
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Tables, images and maps")]
 pub struct GridFlags {
-    /// What the walls are: a table's number, dark or light, a Tiled layer or class, an LDtk value; repeatable
+    /// What the walls are: a table's number, a drawing's digit, dark or light, a Tiled layer or class, an LDtk value; repeatable
     #[arg(long = "wall", value_name = "VALUE", allow_negative_numbers = true)]
     pub walls: Vec<String>,
     /// Every number of the table is a cost, even if all are 0 and 1

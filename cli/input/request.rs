@@ -10,6 +10,25 @@ use super::entry::unreadable;
 use super::flags::{FileFormat, MOVE_FLAGS, POINT_FLAGS};
 use super::prices::{self, Moves};
 use super::{Entry, Format, Loader, Needs, Origin, Reading, moving_ai, rules};
+use crate::output::quoted;
+
+/// `--wall` means in a drawing what it does in a table: the other digits are plain floor.
+fn with_digits_as_walls(rows: Vec<String>, walls: &[String]) -> Result<Vec<String>, proto::Error> {
+    if walls.is_empty() {
+        return Ok(rows);
+    }
+    if let Some(wall) = walls.iter().find(|wall| !matches!(wall.as_bytes(), [b'0'..=b'9'])) {
+        let problem = format_args!("--wall: a drawing takes one digit, not {}", quoted(wall));
+        return Err(unreadable(problem));
+    }
+    let walls = walls.concat();
+    let redrawn = |symbol: char| match symbol {
+        _ if walls.contains(symbol) => '#',
+        '0'..='9' => '.',
+        _ => symbol,
+    };
+    Ok(rows.iter().map(|row| row.chars().map(redrawn).collect()).collect())
+}
 
 impl Loader {
     pub(super) fn entry_of_text(&self, origin: Origin, text: String, is_map: bool) -> Entry {
@@ -47,16 +66,22 @@ impl Loader {
             self.grid.refuse_others("a contest's puzzle", &[])?;
         }
         let mut maze = match self.rules() {
-            Some(rules) => rules::with_drawing(rules, text)?,
+            Some(rules) => {
+                let maze = rules::with_drawing(rules, text)?;
+                self.grid.refuse_others("a drawing with --rules", &[MOVE_FLAGS])?;
+                maze
+            }
             None => {
                 let rows = Puzzle::drawing(text)?;
-                self.grid.refuse_others("a drawing", &[MOVE_FLAGS])?;
-                self.drawing(rows)?.1
+                self.grid.refuse_others("a drawing", &[MOVE_FLAGS, &["--wall"]])?;
+                self.drawing(with_digits_as_walls(rows, &self.grid.walls)?)?.1
             }
         };
-        self.grid.refuse_others("a drawing", &[MOVE_FLAGS])?;
         self.replace_ends(&mut maze);
-        let Some(moves) = self.grid.moves() else { return Ok((Format::DrawingWithRules, maze)) };
+        let Some(moves) = self.grid.moves() else {
+            let plain = Format::Text(TextFormat::Drawn);
+            return Ok((self.rules().map_or(plain, |_| Format::DrawingWithRules), maze));
+        };
         let unit = prices::weigh_drawing(&mut maze, moves)?;
         let reading = Reading::of_drawing("a drawing", &maze, moves.in_words(self.rules()), unit);
         Ok((Format::Map(Arc::new(reading)), maze))

@@ -128,4 +128,17 @@ fn the_tutorials_python_gets_the_commands_answer() {
     let flags = ["--start", "0,0", "--goal", "5,7", "--geometric", "--output", "judge"];
     let answer = mazeway(&[&["solve", table], &flags[..]].concat()).stdout;
     assert_says(&ran.stdout, &[&format!("cost {}", answer.trim())]);
+
+    for (content, said) in [
+        ("\u{feff}1,-1\r\n3,4\r\n", "cost 3.53553"),
+        ("1,inf\n3,4\n", "cost 3.53553"),
+        ("1.4,99999\n1.4,1.4\n", "0.1%"),
+        ("1,two\n3,4\n", "two"),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, content).unwrap();
+        let mut python = Command::new("python3");
+        let ran = run(python.current_dir(project("")).args(&script[..2]).arg(file.path()), "");
+        assert_says(&(ran.stdout + &ran.stderr), &[said]);
+    }
 }

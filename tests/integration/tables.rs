@@ -49,6 +49,8 @@ fn a_table_is_the_same_however_it_was_saved() {
         "sep=;\n2;0.5;3\n1.25;;40\n",
         "2 3\n2 0.5 3\n1.25 -1 40\n\n43.5\n",
         "2,3,\n2,0.5,3\n1.25,,40\n",
+        "A,B,C\n2,0.5,3\n1.25,,40\n",
+        "c0,c1,c2\n2,0.5,3\n1.25,,40\n",
         "west,middle,east\n2,0.5,3\n1.25,,40\n",
         ",0,1,2\n0,2,0.5,3\n1,1.25,,40\n",
         ",a,b,c\nnorth,2,0.5,3\nsouth,1.25,,40\n",
@@ -102,14 +104,32 @@ fn zeros_and_ones_need_a_flag() {
 }
 
 #[test]
+fn a_wall_that_no_cell_has_is_a_mistake_unless_all_is_floor() {
+    Folder::with("a.csv", "0,1,0\n0,1,0\n")
+        .assert_refuses("convert a.csv --wall 255", &["no cell is 255", "0 and 1"]);
+    assert_eq!(Folder::with("a.csv", "0,0,0\n0,0,0\n").walls("a.csv --wall 1"), "... ...");
+}
+
+#[test]
+fn a_maze_of_zeros_and_ones_may_mark_its_ends() {
+    let folder = Folder::with("a.csv", "S,1,G\n0,1,0\n0,0,0\n");
+    assert_eq!(folder.answer("a.csv --wall 1"), "6");
+    assert_eq!(folder.answer("a.csv --wall 0"), "2");
+    folder.assert_refuses("solve a.csv --wall 10", &["one digit", "\"10\""]);
+}
+
+#[test]
 fn what_could_be_read_in_two_ways_names_its_cause() {
-    let doubts: [(&str, &[&str]); 29] = [
+    let doubts: [(&str, &[&str]); 32] = [
         ("5,2,3\n4,5\n6,7,8\n", &["line 2", "expected 3", "found 2"]),
         ("5,2,3,\n4,5,\n6,7,8,\n", &["line 2", "found 3"]),
         ("5,2,3\n4,5,6,7\n6,7,8\n", &["line 2", "found 4"]),
         ("5,2O,3\n4,5,6\n", &["line 1", "cell 2", "\"2O\""]),
         ("5,2,3\n4,5,6\n?,?,?\n", &["line 3", "\"?\""]),
-        ("A,B,C\n4,5,6\n", &["line 1", "title"]),
+        ("W,F,F\n4,5,6\n", &["line 1", "title"]),
+        ("row,c0,c1\n1,1,9\n2,4,5\n3,1,1\n", &["index", "--costs"]),
+        ("x,y,cost\n0,0,1\n0,1,5\n1,0,2\n1,1,3\n", &["line 1", "list of cells"]),
+        ("X Y Z\n5 5 1\n5 6 5\n", &["line 1", "list of cells"]),
         ("3 2\n5 2 3\n4 5 6\n", &["says 3×2", "is 2×3"]),
         ("2,2\n5,2\n4,5\n", &["size or its first row", "--costs"]),
         ("0,1,2\n3,2,3\n4,5,6\n", &["header", "--costs"]),
@@ -242,7 +262,7 @@ fn no_flag_is_ignored() {
         "t.csv --threshold 9",
         "t.csv --level a",
         "d.txt --radius 1",
-        "d.txt --wall 1",
+        "d.txt --nodata 1",
         "r.json --diagonal",
         "i.in --geometric",
     ] {

@@ -65,6 +65,15 @@ pub fn into_grid(columns: usize, mut numbers: Vec<f64>, flags: &GridFlags) -> Re
     walls.extend(&flags.nodata);
     let is_wall = |number: f64| walls.iter().any(|&wall| is_same(number, wall));
     if !flags.walls.is_empty() {
+        // All floor is one number. Where there are two, the wrong one has been named.
+        if !numbers.iter().any(|&number| is_wall(number))
+            && let Some(other) = numbers.iter().find(|&&number| !is_same(number, numbers[0]))
+        {
+            let (named, first) = (flags.walls.join(" or "), numbers[0]);
+            return Err(unreadable(format_args!(
+                "--wall: no cell is {named}; this grid has numbers such as {first} and {other}"
+            )));
+        }
         return Ok(Grid::of_walls(columns, numbers.into_iter().map(is_wall)));
     }
     for number in &mut numbers {

@@ -2,8 +2,8 @@
 //! a margin as well as cells.
 
 use super::super::{Result, Source};
-use super::labels::counts_from;
-use super::lines::{Line, Spelling, words};
+use super::labels::{counts_from, names_coordinates};
+use super::lines::{Line, Spelling, filled, words};
 use super::{Table, fault};
 
 pub struct Lines<'a> {
@@ -42,12 +42,18 @@ pub fn settle(table: &mut Table, lines: Lines, source: Source) -> Result<()> {
         false => counts_from(0, top) && !counts_from(0, numbers),
     };
     let index = numbers.iter().step_by(columns);
+    let header = above.last().map(|&line| spelling.cells(line)).unwrap_or_default();
+    if names_coordinates(&header) {
+        let problem = "the header names coordinates, so this looks like a list of cells; save it with a \
+                       line for each row of the grid, or remove the header if it has that";
+        return Err(fault(above[above.len() - 1], problem));
+    }
     // R writes no name over the rows' numbers.
-    let lacks_a_name = above.last().is_some_and(|&line| spelling.cells(line).len() + 1 == columns);
+    let has_header = filled(&header).len() == columns || header.len() + 1 == columns;
     let is_index = height > 2
         && columns > 1
         && spelling != Spelling::Packed
-        && (counts_from(0, index.clone()) || lacks_a_name && counts_from(1, index))
+        && (counts_from(0, index.clone()) || has_header && counts_from(1, index))
         && (!has_walls || is_rare(numbers[numbers.len() - columns]));
     // Where empty cells are floor, an empty row could be a way round.
     let is_floor_blank = has_walls && numbers.iter().any(|number| number.is_nan());
@@ -65,7 +71,7 @@ pub fn settle(table: &mut Table, lines: Lines, source: Source) -> Result<()> {
         () => return Ok(()),
     };
     let way_out = match has_walls {
-        true => "write one number for all the floor",
+        true => "fill it with the number that the floor has",
         false => "give --costs to keep it",
     };
     Err(fault(rows[0], format_args!("{doubt}; remove it, or {way_out}")))

@@ -41,6 +41,26 @@ pub fn has_corner(cells: &[&str], below: &[&str]) -> bool {
     is_wide && matches!(filled(cells), ["", labels @ ..] if !labels.contains(&""))
 }
 
+/// Whether `words` name columns as R or a spreadsheet does: `V1`, `V2` and so on, or `A`, `B`, `C`.
+pub fn are_short_names<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let is_numbered = |word: &str| {
+        word.strip_prefix(char::is_alphabetic).is_some_and(|rest| rest.parse::<u32>().is_ok())
+    };
+    let follows = |(before, word): (&str, &str)| match (before.as_bytes(), word.as_bytes()) {
+        (&[before], &[letter]) => before.is_ascii_alphabetic() && letter == before + 1,
+        _ => false,
+    };
+    let mut pairs = words.clone().zip(words.clone().skip(1)).peekable();
+    pairs.peek().is_some() && pairs.all(follows) || words.all(is_numbered)
+}
+
+/// Whether a `header` begins with the two coordinates of a cell, as that of a list of cells does.
+pub fn names_coordinates(header: &[&str]) -> bool {
+    const NAMES: [&str; 9] = ["x", "y", "i", "j", "row", "col", "column", "lat", "lon"];
+    let is_coordinate = |cell: &&str| NAMES.iter().any(|name| cell.eq_ignore_ascii_case(name));
+    header.get(..2).is_some_and(|names| names.iter().all(is_coordinate))
+}
+
 /// Which parts of a table's lines are no costs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Labels {

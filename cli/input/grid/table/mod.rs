@@ -143,14 +143,11 @@ fn find_rows<'a, 'b>(
 
     let is_empty = |at: usize| words(at).next().is_none();
     let has_word = |at: usize| words(at).any(is_word);
-    // R calls columns V1, V2 and so on, and NumPy puts `# ` before a header.
+    // NumPy puts `# ` before a header.
     let is_header = |at: usize| {
-        let is_numbered = |word: &str| {
-            word.strip_prefix(['V', 'X']).is_some_and(|rest| rest.parse::<u32>().is_ok())
-        };
         let is_comment =
             lines[at].text.starts_with("# ") && lines[at].text.contains(char::is_alphabetic);
-        has_word(at) || is_comment || words(at).all(is_numbered)
+        has_word(at) || is_comment || labels::are_short_names(words(at))
     };
     while first > 0 && is_like_next(first - 1) && !is_header(first - 1) && !is_empty(first - 1) {
         first -= 1;
