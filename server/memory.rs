@@ -52,12 +52,12 @@ impl Share {
     /// Waits in line for `bytes`, or for the whole share if that is less.
     pub async fn take(self: &Arc<Self>, bytes: usize) -> Charge {
         let _first_in_line = self.line.lock().await;
-        loop {
-            match self.try_take(bytes.min(self.capacity)) {
-                Some(charge) => return charge,
-                None => self.freed.notified().await,
-            }
+        // One charge for all the tries: dropping one would wake this very task, which would never yield.
+        let mut charge = self.force(0);
+        while !charge.try_grow_to(bytes.min(self.capacity)) {
+            self.freed.notified().await;
         }
+        charge
     }
 
     pub fn is_awaited(&self) -> bool {

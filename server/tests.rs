@@ -1,11 +1,12 @@
-//! What cannot be provoked from outside: a panic while a maze is answered.
+//! What cannot be provoked from outside at will.
 
+use futures_util::FutureExt;
 use http_body_util::{BodyExt, Full};
 use prost::Message;
 
 use super::calls::{deadline, respond};
 use super::rpc::RPCS;
-use super::{config::Limits, framing::put_message, state::State};
+use super::{config::Limits, framing::put_message, memory::Share, state::State};
 use crate::proto::{SolveBatchResponse, SolveRequest, solve_batch_response::Result as Reply};
 
 #[tokio::test]
@@ -34,4 +35,18 @@ async fn a_panic_fails_one_maze() {
         };
         assert_eq!(format!("{id} {fate}"), expected);
     }
+}
+
+/// On a thread of its own, since a waiter that never yields would stop the timer too.
+#[test]
+fn a_wait_for_memory_gives_up_its_thread() {
+    let (sender, polled) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let share = Share::new(10);
+        let (held, mut wait) = (share.force(8), std::pin::pin!(share.take(5)));
+        let before = wait.as_mut().now_or_never().is_some();
+        drop(held);
+        sender.send((before, wait.now_or_never().is_some())).unwrap();
+    });
+    assert_eq!(polled.recv_timeout(std::time::Duration::from_secs(30)), Ok((false, true)));
 }
