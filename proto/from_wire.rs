@@ -72,9 +72,7 @@ impl TryFrom<wire::SolveRequest> for Maze {
 
     fn try_from(request: wire::SolveRequest) -> Result<Self, Error> {
         match request.input.ok_or_else(Error::no_maze)? {
-            solve_request::Input::Text(text) => {
-                Ok(Puzzle::parse_within(&text, Self::MAX_CELLS)?.into_maze())
-            }
+            solve_request::Input::Text(text) => Ok(text.parse::<Puzzle>()?.into_maze()),
             solve_request::Input::Maze(maze) => {
                 maze.check_cells(Self::MAX_CELLS)?;
                 maze.try_into()

@@ -52,7 +52,6 @@ impl Share {
     /// Waits in line for `bytes`, or for the whole share if that is less.
     pub async fn take(self: &Arc<Self>, bytes: usize) -> Charge {
         let _first_in_line = self.line.lock().await;
-        // One charge for all the tries: dropping one would wake this very task, which would never yield.
         let mut charge = self.force(0);
         while !charge.try_grow_to(bytes.min(self.capacity)) {
             self.freed.notified().await;
@@ -89,7 +88,10 @@ impl Charge {
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.share.used.fetch_sub(self.bytes, Relaxed);
-        self.share.freed.notify_one();
+        // A try that fails drops an empty charge, which must wake nobody.
+        if self.bytes > 0 {
+            self.share.used.fetch_sub(self.bytes, Relaxed);
+            self.share.freed.notify_one();
+        }
     }
 }

@@ -65,23 +65,21 @@ impl Loader {
         {
             self.grid.refuse_others("a contest's puzzle", &[])?;
         }
-        let mut maze = match self.rules() {
+        let (format, mut maze) = match self.rules() {
             Some(rules) => {
                 let maze = rules::with_drawing(rules, text)?;
                 self.grid.refuse_others("a drawing with --rules", &[MOVE_FLAGS])?;
-                maze
+                (Format::DrawingWithRules, maze)
             }
             None => {
                 let rows = Puzzle::drawing(text)?;
                 self.grid.refuse_others("a drawing", &[MOVE_FLAGS, &["--wall"]])?;
-                self.drawing(with_digits_as_walls(rows, &self.grid.walls)?)?.1
+                let (format, maze) = self.drawing(with_digits_as_walls(rows, &self.grid.walls)?)?;
+                (Format::Text(format), maze)
             }
         };
         self.replace_ends(&mut maze);
-        let Some(moves) = self.grid.moves() else {
-            let plain = Format::Text(TextFormat::Drawn);
-            return Ok((self.rules().map_or(plain, |_| Format::DrawingWithRules), maze));
-        };
+        let Some(moves) = self.grid.moves() else { return Ok((format, maze)) };
         let unit = prices::weigh_drawing(&mut maze, moves)?;
         let reading = Reading::of_drawing("a drawing", &maze, moves.in_words(self.rules()), unit);
         Ok((Format::Map(Arc::new(reading)), maze))

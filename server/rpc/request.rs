@@ -47,6 +47,7 @@ pub(super) fn decode<M: Message + Default>(framed: &[u8], worker: &mut Worker) -
         worker.about.id = String::decode(&*request).unwrap_or_default();
     }
     admitted?;
+    // In place, since `M::decode` copies the whole request once more.
     let mut decoded = M::default();
     decoded.merge(&*request).map_err(not_protobuf)?;
     Ok(decoded)
