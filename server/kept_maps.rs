@@ -57,7 +57,7 @@ struct Entry {
     map: Map,
     helper: Option<Arc<Prepared>>,
     family: Arc<Mutex<Family>>,
-    /// How many of the family's preparations it has been compared with.
+    /// How many of the family's steps it has been compared with.
     compared: usize,
     has_begun_preparing: bool,
     _charge: Charge,
@@ -74,8 +74,9 @@ struct Family {
     /// Since its last preparation, on maps that were not themselves prepared.
     trips: u64,
     is_preparing: bool,
-    /// The preparations that have ended, and the data that may be left of them, oldest first.
     preparations: usize,
+    /// The steps of those that have ended, and the data that may be left of them, oldest first.
+    steps: usize,
     prepared: Vec<Weak<Prepared>>,
     last_used_id: String,
     is_dropped: Arc<AtomicBool>,
@@ -105,8 +106,13 @@ impl KeptMaps {
         let weak = Arc::downgrade(&maps);
         std::thread::Builder::new().name("preparer".to_owned()).spawn(move || {
             for (id, family) in wanted {
-                let prepared = prepare(&weak, &id, solver.clone());
-                weak.upgrade().inspect(|maps| maps.end_preparation(&id, &family, prepared));
+                prepare(&weak, &id, &family, solver.clone());
+                if let Some(family) = family.upgrade() {
+                    let mut family = family.lock();
+                    (family.trips, family.is_preparing) = (0, false);
+                    family.preparations += 1;
+                }
+                weak.upgrade().inspect(|maps| maps.cache.lock().counts.preparing -= 1);
             }
         })?;
         Ok(maps)
@@ -156,7 +162,7 @@ impl KeptMaps {
         }
         let (map, shared) = (entry.map.clone(), entry.family.clone());
         let mut family = shared.lock();
-        if std::mem::replace(&mut entry.compared, family.preparations) < family.preparations {
+        if std::mem::replace(&mut entry.compared, family.steps) < family.steps {
             let helpers: Vec<_> = family.prepared.iter().rev().filter_map(Weak::upgrade).collect();
             // Comparing two maps takes a while, for which nobody else should wait.
             drop((family, cache));
@@ -165,7 +171,9 @@ impl KeptMaps {
             {
                 let mut cache = self.cache.lock();
                 let entry = cache.entries.peek_mut(id)?;
-                (entry.map, entry.helper) = (found.0, Some(found.1.clone()));
+                if !entry.map.has_own_attachment() {
+                    (entry.map, entry.helper) = (found.0, Some(found.1.clone()));
+                }
             }
             return self.use_map(id, preparing);
         }
@@ -184,31 +192,28 @@ impl KeptMaps {
         Some(map)
     }
 
-    fn end_preparation(&self, id: &str, family: &Weak<Mutex<Family>>, prepared: Option<Map>) {
+    /// Gives `map`, which is prepared further than before, to the entry `id` and to its family.
+    fn end_step(&self, id: &str, family: &Mutex<Family>, map: Map) {
         let budget = self.plain.capacity;
         // With the map that it was worked out from, which it keeps alive.
-        let fits = |map: &Map| map.bytes() <= budget - self.plain.used().min(budget / 2);
-        let prepared = prepared
-            .filter(fits)
-            .map(|map| Arc::new(Prepared { _charge: self.prepared.force(map.bytes()), map }));
-        if let Some(family) = family.upgrade() {
-            let last_used_id = {
-                let mut family = family.lock();
-                family.prepared.retain(|each| each.strong_count() > 0);
-                family.prepared.extend(prepared.as_ref().map(Arc::downgrade));
-                (family.trips, family.is_preparing) = (0, false);
-                family.preparations += 1;
-                family.last_used_id.clone()
-            };
-            // A map that changes often has moved on by now, and this one may have been dropped.
-            for id in [id, &last_used_id] {
-                self.use_map(id, Preparing::CountTrips(0));
-            }
+        if map.bytes() > budget - self.plain.used().min(budget / 2) {
+            return;
         }
+        let prepared = Arc::new(Prepared { _charge: self.prepared.force(map.bytes()), map });
+        if let Some(entry) = self.cache.lock().entries.get_mut(id) {
+            (entry.map, entry.helper) = (prepared.map.clone(), Some(prepared.clone()));
+        }
+        let last_used_id = {
+            let mut family = family.lock();
+            family.prepared.retain(|each| each.strong_count() > 0);
+            family.prepared.push(Arc::downgrade(&prepared));
+            family.steps += 1;
+            family.last_used_id.clone()
+        };
+        // A map that changes often has moved on by now, and this one may have been dropped.
+        self.use_map(&last_used_id, Preparing::CountTrips(0));
         drop(prepared);
-        let mut cache = self.cache.lock();
-        self.make_room(&mut cache);
-        cache.counts.preparing -= 1;
+        self.make_room(&mut self.cache.lock());
     }
 
     /// The least recently used go first. A caller must send a lost map again, so while the plain maps
@@ -243,13 +248,23 @@ impl KeptMaps {
 }
 
 /// It holds no `KeptMaps` while it works, so that dropping them stops it, as dropping the family does.
-fn prepare(maps: &Weak<KeptMaps>, id: &str, solver: Solver) -> Option<Map> {
-    let (map, is_dropped) = {
+fn prepare(
+    maps: &Weak<KeptMaps>,
+    id: &str,
+    family: &Weak<Mutex<Family>>,
+    solver: Solver,
+) -> Option<()> {
+    let (map, solver) = {
         let maps = maps.upgrade()?;
         let Cache { entries, counts } = &mut *maps.cache.lock();
         let entry = entries.peek(id)?;
         counts.preparations += 1;
-        (entry.map.without_attachment(), entry.family.lock().is_dropped.clone())
+        (entry.map.without_attachment(), solver.cancel_flag(entry.family.lock().is_dropped.clone()))
     };
-    catch_unwind(AssertUnwindSafe(|| solver.cancel_flag(is_dropped).prepare(&map).ok())).ok()?
+    let take = |map| {
+        if let Some((maps, family)) = maps.upgrade().zip(family.upgrade()) {
+            maps.end_step(id, &family, map);
+        }
+    };
+    catch_unwind(AssertUnwindSafe(|| solver.prepare_in_steps(&map, take))).ok()?.ok()
 }

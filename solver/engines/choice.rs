@@ -1,6 +1,6 @@
 //! Which engine solves which maze.
 //!
-//! Only the maze decides, and whether its map is prepared: never the CPU, the clock or earlier trips.
+//! Only the maze decides, and how far its map is prepared: never the CPU, the clock or earlier trips.
 //! Every engine assumes a free start on which the route does not end, and a goal that is no fixed wall.
 
 use super::alt::Alt;

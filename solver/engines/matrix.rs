@@ -25,6 +25,7 @@ pub(crate) fn matrix(
         return Ok(false);
     }
     if let Some((prepared, _)) = Prepared::hierarchy(map)
+        && !prepared.is_flat
         && map.has_own_attachment()
         && !maze.has_moving_walls()
     {

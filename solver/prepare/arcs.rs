@@ -6,6 +6,7 @@ use super::graph::Link;
 use crate::solver::search::{Meter, Result};
 
 /// The lists, one after another. An arc is one word: its weight, and below that its node.
+#[derive(Clone)]
 pub(in crate::solver) struct Arcs {
     node_bits: u32,
     /// Where each list begins, and where the last one ends.
@@ -44,6 +45,17 @@ impl Arcs {
         do_all_fit
     }
 
+    /// The same arcs, each with the weight that `weigh` gives its two ends, which is no more than its own.
+    pub(super) fn reweighed(&self, weigh: impl Fn(u32, u32) -> u64) -> Self {
+        let mut all = self.clone();
+        for from in 0..self.node_count() as u32 {
+            for (word, (to, _)) in all.words[self.range(from)].iter_mut().zip(self.of(from)) {
+                *word = weigh(from, to) << self.node_bits | u64::from(to);
+            }
+        }
+        all
+    }
+
     /// The nodes that have a list are those below this.
     #[inline(always)]
     pub fn node_count(&self) -> usize {
@@ -73,6 +85,14 @@ impl Arcs {
         let words = &self.words[range.clone()];
         let place = words.binary_search_by_key(&to, |&word| self.split(word).0).ok()?;
         Some((self.split(words[place]).1, self.vias[range.start + place]))
+    }
+
+    /// The same for a label, whose first hubs are the likeliest.
+    #[inline(always)]
+    pub fn find_near_front(&self, node: u32, to: u32) -> Option<(u64, u32)> {
+        let mut arcs = self.of(node).zip(&self.vias[self.range(node)]);
+        let ((hub, weight), &via) = arcs.find(|((hub, _), _)| *hub >= to)?;
+        (hub == to).then_some((weight, via))
     }
 
     pub(super) fn bytes(&self) -> usize {

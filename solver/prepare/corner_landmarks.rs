@@ -4,48 +4,45 @@
 use fearless_simd::{Level, dispatch};
 
 use super::components::Components;
+use super::corners::legs;
+use super::hierarchy::Hierarchy;
 use super::landmarks::{Heights, Landmarks, short};
-use super::network::{Network, Nodes};
 use crate::solver::model::{Map, Move};
-use crate::solver::search::{BestFirst, Costs, Heap, Meter, Next, SolveError, UniformPrices};
+use crate::solver::search::{
+    BestFirst, BucketQueue, Costs, Meter, Next, SolveError, UniformPrices,
+};
 
-/// With more links between the corners, a search of the cells is as fast.
-const MOST_LINKS_PER_CELL: usize = 4;
-
-/// `None` for any other map.
 pub(super) fn by_corners(
     map: &Map,
     components: &Components,
+    (flat, prices): (&Hierarchy, UniformPrices),
     meter: &mut Meter,
-) -> Result<Option<Landmarks>, SolveError> {
-    let Some(prices) = UniformPrices::of(map) else { return Ok(None) };
-    let network = Network::of(map, MOST_LINKS_PER_CELL * map.cell_count(), meter)?;
-    let Some(Network { nodes: Nodes::Corners(corners), cells, mut graph, .. }) = network else {
-        return Ok(None);
-    };
+) -> Result<Landmarks, SolveError> {
     // A diagonal stays within two straight moves, so that routes still bend only at corners.
     let in_units = |unit: u32| {
         let [diagonal, straight] = prices.prices.map(|price| price / u64::from(unit));
         [diagonal.min(2 * straight), straight]
     };
-    let (links, mut heap, mut weighed_in) = (&mut graph.sides[0], Heap::default(), 1);
+    let (cells, arcs) = (&flat.corner_cells, &flat.side(false).arcs);
+    meter.reserve(arcs.bytes())?;
+    let (mut reweighed, mut queue) = (None, BucketQueue::<16>::default());
+    // Every search but the first is in the same unit.
     let find_costs = |sources: &[u32], _, unit, costs: &mut [u64], meter: &mut Meter| {
-        if std::mem::replace(&mut weighed_in, unit) != unit {
-            let prices = in_units(unit);
-            for (&from, links) in cells.iter().zip(links.iter_mut()) {
-                for link in links {
-                    link.weight = corners.legs(from, cells[link.to as usize]).cost(prices);
-                }
-            }
-        }
-        let mut search = BestFirst::new(Costs::new(costs, 0), heap.emptied());
+        let paid = in_units(unit);
+        let weigh = |from, to| {
+            legs(cells[from as usize], cells[to as usize], prices.has_diagonals).cost(paid)
+        };
+        let arcs =
+            if unit == 1 { arcs } else { reweighed.get_or_insert_with(|| arcs.reweighed(weigh)) };
+        let costs = Costs::new(costs, paid[1]);
+        queue.reset(0, 0, true);
+        let mut search = BestFirst::new(costs, &mut queue);
         sources.iter().for_each(|&source| search.open(source, 0, 0, 0));
         let searched = search.run(4, meter, |search, here, meter| {
-            let links = &links[here.node as usize];
-            links
-                .iter()
-                .for_each(|link| _ = search.offer(link.to, here.cost + link.weight, 0, || 0));
-            meter.spend(links.len() / 8).map(|()| Next::Continue)
+            let arcs = arcs.of(here.node);
+            meter.spend(arcs.len() / 8)?;
+            arcs.for_each(|(to, weight)| _ = search.offer(to, here.cost + weight, 0, || 0));
+            Ok(Next::Continue)
         });
         searched.map(drop)
     };
@@ -70,7 +67,7 @@ pub(super) fn by_corners(
         });
     }
     landmarks.heights = heights;
-    Ok(Some(landmarks))
+    Ok(landmarks)
 }
 
 /// Lowers the cell at each of `places` to where `moves` lead from it, plus their prices.

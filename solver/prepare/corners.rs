@@ -100,6 +100,19 @@ fn allows(open: u8, step: Move) -> bool {
     open & step.direction_bit() != 0
 }
 
+/// A cheapest way over open ground: so many moves of a spine, then so many of a rib.
+#[inline]
+pub(super) fn legs(from: Cell, to: Cell, has_diagonals: bool) -> Legs {
+    let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
+    let [diagonal, vertical, level] =
+        QUADRANTS[2 * usize::from(to.row > from.row) + usize::from(to.column > from.column)];
+    if !has_diagonals {
+        return Legs([(vertical, rows), (level, columns)]);
+    }
+    let straight = if rows > columns { vertical } else { level };
+    Legs([(diagonal, rows.min(columns)), (straight, rows.abs_diff(columns))])
+}
+
 impl Corners {
     /// Also the corners' cells, in the order of their numbers.
     pub(super) fn of(
@@ -200,17 +213,9 @@ impl Corners {
         self.legs(from, to).cost(self.prices)
     }
 
-    /// A cheapest way over open ground: so many moves of a spine, then so many of a rib.
     #[inline]
     pub fn legs(&self, from: Cell, to: Cell) -> Legs {
-        let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
-        let [diagonal, vertical, level] =
-            QUADRANTS[2 * usize::from(to.row > from.row) + usize::from(to.column > from.column)];
-        if !self.has_diagonals {
-            return Legs([(vertical, rows), (level, columns)]);
-        }
-        let straight = if rows > columns { vertical } else { level };
-        Legs([(diagonal, rows.min(columns)), (straight, rows.abs_diff(columns))])
+        legs(from, to, self.has_diagonals)
     }
 
     /// Whether [`Self::legs`] can be walked to `to`, which is free. It may say no where they pass a

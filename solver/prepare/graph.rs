@@ -1,5 +1,6 @@
 //! A weighted graph that can be changed, from which a hierarchy is built.
 
+use super::arcs::Arcs;
 use super::via::Via;
 use crate::solver::search::{Meter, Result};
 
@@ -127,18 +128,23 @@ impl Graph {
         Ok(())
     }
 
-    /// The graph of the `core` alone, whose nodes are numbered by their place in that sorted list.
-    pub fn of_core(&self, core: &[u32], meter: &mut Meter) -> Result<Self> {
-        let mut graph = Self::new(core.len(), self.is_undirected(), usize::MAX, meter)?;
-        for (side, own) in self.sides.iter().zip(&mut graph.sides) {
-            for (&node, own) in core.iter().zip(own) {
-                let links = &side[node as usize];
+    /// Each side of the `core` alone, whose nodes are numbered by their place in that list. `None` if
+    /// some weight does not fit.
+    pub fn of_core(&self, core: &[u32], meter: &mut Meter) -> Result<Option<Vec<Arcs>>> {
+        let (mut numbers, mut sides) = (meter.filled(0, self.node_count())?, Vec::new());
+        (0..).zip(core).for_each(|(number, &node)| numbers[node as usize] = number);
+        let numbered = |link: &Link| Link { to: numbers[link.to as usize], ..*link };
+        for side in &self.sides {
+            let lists = core.iter().map(|&node| &side[node as usize]);
+            let mut arcs = Arcs::new(core.len(), lists.clone().map(Vec::len), meter)?;
+            for links in lists {
                 meter.spend(links.len())?;
-                meter.reserve(size_of_val(&links[..]))?;
-                let number = |link: &Link| core.partition_point(|&node| node < link.to) as u32;
-                *own = links.iter().map(|link| Link { to: number(link), ..*link }).collect();
+                if !arcs.push(links.iter().map(numbered)) {
+                    return Ok(None);
+                }
             }
+            sides.push(arcs);
         }
-        Ok(graph)
+        Ok(Some(sides))
     }
 }

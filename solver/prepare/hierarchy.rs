@@ -2,11 +2,14 @@
 //!
 //! The hubs have the lowest numbers. Each other node has arcs that lead upward, and a search along those
 //! soon ends on a few hubs, whose labels give the rest of the way.
+//!
+//! A flat one takes little time to build. It has no hubs, and all its arcs count as upward for a way
+//! that leaves a node. So the same search is then plain A* from the start.
 
 use super::arcs::Arcs;
 use super::contraction::contract;
 use super::corners::Sight;
-use super::graph::{Graph, Link};
+use super::graph::Link;
 use super::hub_labels::{HubLabels, hub_labels};
 use super::landmarks::{Heights, Landmarks};
 use super::network::{Network, Nodes, Scale};
@@ -19,16 +22,25 @@ const CELLS_PER_HUB: [usize; 2] = [16, 64];
 /// The most work, for each cell and in all.
 const WORK_PER_CELL: u64 = 1 << 11;
 const MOST_WORK: u64 = 1 << 30;
+/// With more links between the corners, a search of the cells is as fast.
+const FLAT_LINKS_PER_CELL: usize = 4;
+const MOST_FLAT_LINKS: usize = 1 << 24;
+
+fn most_work(map: &Map) -> u64 {
+    (WORK_PER_CELL * map.cell_count() as u64).clamp(1 << 16, MOST_WORK)
+}
 
 pub(in crate::solver) struct Hierarchy {
     pub nodes: Nodes,
     pub scale: Scale,
     /// More than any cheapest way weighs, with the tolls at its ends.
     pub heaviest: u64,
+    /// Whether a climb may cover every corner, so that only a bound on the cost left keeps it short.
+    pub is_flat: bool,
     /// For each of `nodes`, its number here.
     numbers: Vec<u32>,
     /// By number, the cell of each corner. Empty where the nodes are cells.
-    corner_cells: Vec<Cell>,
+    pub(super) corner_cells: Vec<Cell>,
     /// Their heights, if the map has landmarks. Among those of all cells they would lie far apart.
     pub corner_heights: Vec<Heights>,
     /// For ways that leave a node and, unless those are the same, for ways that enter it.
@@ -43,86 +55,71 @@ pub(in crate::solver) struct Side {
 }
 
 impl Hierarchy {
-    /// `None` where it would take more than `room` bytes, or too much work.
-    pub(super) fn of(
+    /// The graph of the corners as it is. `None` where costs vary, or the corners see too many others.
+    pub(super) fn flat(map: &Map, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
+        let flat = meter.within_work(most_work(map), |meter| {
+            let most_links = (FLAT_LINKS_PER_CELL * map.cell_count()).min(MOST_FLAT_LINKS);
+            let Some(mut network) = Network::of_corners(map, most_links, meter)? else {
+                return Ok(None);
+            };
+            let Some(heaviest) = network.heaviest(map) else { return Ok(None) };
+            network.graph.sides.push(meter.filled(Vec::new(), network.cells.len())?);
+            let no_hubs = HubLabels { order: Vec::new(), sides: vec![Vec::new(); 2] };
+            Self::pack(network, heaviest, (&[], no_hubs), meter)
+        })?;
+        Ok(flat.flatten().map(|flat| Self { is_flat: true, ..flat }))
+    }
+
+    /// `None` where it would take well over `room` bytes, or too much work.
+    pub(super) fn full(
         map: &Map,
-        landmarks: Option<&Landmarks>,
         room: usize,
         meter: &mut Meter,
     ) -> Result<Option<Self>, SolveError> {
-        let most_work = (WORK_PER_CELL * map.cell_count() as u64).clamp(1 << 16, MOST_WORK);
-        let mut built =
-            meter.within_work(most_work, |meter| Self::build(map, room, meter))?.flatten();
-        if let (Some(built), Some(Landmarks { heights, .. })) = (&mut built, landmarks) {
-            built.corner_heights =
-                built.corner_cells.iter().map(|&cell| heights[map.index(cell)]).collect();
-        }
-        built.take_if(|built| built.bytes() > room);
-        meter.reserve(built.as_ref().map_or(0, Self::bytes))?;
-        Ok(built)
+        Ok(meter.within_work(most_work(map), |meter| Self::build(map, room, meter))?.flatten())
     }
 
     fn build(map: &Map, room: usize, meter: &mut Meter) -> Result<Option<Self>, SolveError> {
         // The rest is for what each node takes.
         let most_arcs = room * 7 / 8 / Arcs::BYTES_PER_ARC;
-        let Some(Network { nodes, cells, mut graph, scale }) = Network::of(map, most_arcs, meter)?
-        else {
-            return Ok(None);
-        };
-        let heaviest_link =
-            |links: &Vec<Link>| links.iter().map(|link| link.weight).max().unwrap_or(0);
-        // A cheapest way leaves each node once, and its ends weigh no more than a line across the map.
-        let ends = 8 * u64::from(map.rows() + map.columns()) * map.price_range().1;
-        let heaviest = graph
-            .outward()
-            .iter()
-            .map(heaviest_link)
-            .fold(1 + ends + scale.most_toll(map), u64::saturating_add);
-        if heaviest >= 1 << 52 {
-            return Ok(None);
-        }
-        meter.reserve(cells.len() * size_of::<u32>())?;
-        let mut core = Vec::from_iter(0..cells.len() as u32);
+        let Some(mut network) = Network::of(map, most_arcs, meter)? else { return Ok(None) };
+        let Some(heaviest) = network.heaviest(map) else { return Ok(None) };
+        let (graph, nodes) = (&mut network.graph, network.cells.len());
+        meter.reserve(nodes * size_of::<u32>())?;
+        let mut core = Vec::from_iter(0..nodes as u32);
         for cells_per_hub in CELLS_PER_HUB {
-            contract(&mut graph, &mut core, map.cell_count() / cells_per_hub, meter)?;
-            let Some(most_entries) = graph.spare_links.checked_sub(cells.len()) else { break };
-            let labels =
-                |meter: &mut Meter| hub_labels(&graph.of_core(&core, meter)?, most_entries, meter);
+            contract(graph, &mut core, map.cell_count() / cells_per_hub, meter)?;
+            let Some(most_entries) = graph.spare_links.checked_sub(nodes) else { break };
+            let labels = |meter: &mut Meter| match graph.of_core(&core, meter)? {
+                Some(sides) => hub_labels(&sides, most_entries, meter),
+                None => Ok(None),
+            };
             if let Some(labels) = meter.scoped(labels)? {
-                let mut own = Self {
-                    nodes,
-                    scale,
-                    heaviest,
-                    numbers: Vec::new(),
-                    corner_cells: Vec::new(),
-                    corner_heights: Vec::new(),
-                    sides: Vec::new(),
-                };
-                return Ok(own.fill(&cells, graph, (&core, labels), meter)?.then_some(own));
+                return Self::pack(network, heaviest, (&core, labels), meter);
             }
         }
         Ok(None)
     }
 
-    /// Numbers the nodes, and packs their links and labels. False if some weight does not fit.
-    fn fill(
-        &mut self,
-        cells: &[Cell],
-        graph: Graph,
+    /// Numbers the nodes, and packs their links and labels. `None` if some weight does not fit.
+    fn pack(
+        Network { nodes, cells, graph, scale }: Network,
+        heaviest: u64,
         (core, labels): (&[u32], HubLabels),
         meter: &mut Meter,
-    ) -> Result<bool, SolveError> {
+    ) -> Result<Option<Self>, SolveError> {
         meter.reserve(cells.len() * (size_of::<u32>() + size_of::<Cell>()))?;
         // The others stay in the order of the grid, so that a search finds its nodes close together.
         let others = (0..cells.len() as u32).filter(|node| core.binary_search(node).is_err());
         let order: Vec<u32> =
             labels.order.iter().map(|&hub| core[hub as usize]).chain(others).collect();
-        self.numbers = meter.filled(0, cells.len())?;
-        (0..).zip(&order).for_each(|(number, &node)| self.numbers[node as usize] = number);
-        if let Nodes::Corners(_) = self.nodes {
-            self.corner_cells = order.iter().map(|&node| cells[node as usize]).collect();
-        }
-        let (numbers, mut do_all_fit) = (&self.numbers, true);
+        let mut numbers = meter.filled(0, cells.len())?;
+        (0..).zip(&order).for_each(|(number, &node)| numbers[node as usize] = number);
+        let corner_cells = match nodes {
+            Nodes::Corners(_) => order.iter().map(|&node| cells[node as usize]).collect(),
+            Nodes::Cells(_) => Vec::new(),
+        };
+        let (mut sides, mut do_all_fit) = (Vec::new(), true);
         for (mut links, mut entries) in graph.sides.into_iter().zip(labels.sides) {
             let mut arcs = Arcs::new(order.len(), links.iter().map(Vec::len), meter)?;
             for &node in &order {
@@ -145,9 +142,26 @@ impl Hierarchy {
                     |link: Link| Link { via: numbers[core[link.via as usize] as usize], ..link };
                 do_all_fit &= hubs.push(label.links().map(numbered));
             }
-            self.sides.push(Side { arcs, labels: hubs });
+            sides.push(Side { arcs, labels: hubs });
         }
-        Ok(do_all_fit)
+        Ok(do_all_fit.then_some(Self {
+            nodes,
+            scale,
+            heaviest,
+            is_flat: false,
+            numbers,
+            corner_cells,
+            corner_heights: Vec::new(),
+            sides,
+        }))
+    }
+
+    pub(super) fn guided_by(mut self, landmarks: Option<&Landmarks>, map: &Map) -> Self {
+        if let Some(Landmarks { heights, .. }) = landmarks {
+            self.corner_heights =
+                self.corner_cells.iter().map(|&cell| heights[map.index(cell)]).collect();
+        }
+        self
     }
 
     pub(super) fn bytes(&self) -> usize {

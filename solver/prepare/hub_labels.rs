@@ -5,7 +5,8 @@
 //! adds it to the labels, stopping wherever earlier hubs already give the weight. Any order is exact,
 //! and a good one keeps the labels short.
 
-use super::graph::{Graph, Link, Links};
+use super::arcs::Arcs;
+use super::graph::Link;
 use super::hub_order::{Branch, Sample};
 use crate::solver::search::{BestFirst, Costs, Heap, Meter, Next, SolveError, UNREACHED};
 
@@ -44,11 +45,11 @@ impl Label {
 
 /// `None` where the labels would have more than `most_entries`, or a weight that does not fit.
 pub(super) fn hub_labels(
-    graph: &Graph,
+    graph: &[Arcs],
     most_entries: usize,
     meter: &mut Meter,
 ) -> Result<Option<HubLabels>, SolveError> {
-    let (nodes, last) = (graph.node_count(), graph.sides.len() - 1);
+    let (nodes, last) = (graph[0].node_count(), graph.len() - 1);
     let mut sides = Vec::new();
     for _ in 0..=last {
         sides.push(meter.filled(Label::default(), nodes)?);
@@ -57,15 +58,13 @@ pub(super) fn hub_labels(
     let (mut order, mut entries) = (Vec::new(), 0);
     while order.len() < nodes {
         while let Some(root) = sample.next_root() {
-            sample.add(
-                search.run(graph.outward(), root, [&sides[0][..], &sides[last]], meter)?,
-                meter,
-            )?;
+            sample
+                .add(search.run(&graph[0], root, [&sides[0][..], &sides[last]], meter)?, meter)?;
         }
         while let Some(hub) = sample.next_hub(meter)? {
             for side in 0..=last {
                 let labels = [&sides[side][..], &sides[last - side]];
-                let tree = search.run(&graph.sides[side], hub, labels, meter)?;
+                let tree = search.run(&graph[side], hub, labels, meter)?;
                 entries += tree.len();
                 meter.reserve(tree.len() * (size_of::<u64>() + size_of::<u32>()) * 3 / 2)?;
                 if entries > most_entries
@@ -120,7 +119,7 @@ impl PrunedSearch {
     /// `own` are the labels that lead the way of `links`, and `others` those that lead against it.
     fn run(
         &mut self,
-        links: &Links,
+        links: &Arcs,
         root: u32,
         [own, others]: [&[Label]; 2],
         meter: &mut Meter,
@@ -139,11 +138,11 @@ impl PrunedSearch {
                 // The newest hubs lie nearest, and are the likeliest to prune.
                 let is_known = |(hub, weight): (usize, u64)| to_hubs[hub] + weight <= here.cost;
                 if !label.entries.iter().rev().map(split).any(is_known) {
-                    meter.spend((label.len() + 2 * links[node as usize].len()) / 16)?;
-                    for link in &links[node as usize] {
-                        if search.offer(link.to, here.cost + link.weight, 0, || 0) {
-                            parents[link.to as usize] = tree.len() as u32;
-                            reached.push(link.to);
+                    meter.spend((label.len() + 2 * links.of(node).len()) / 16)?;
+                    for (next, weight) in links.of(node) {
+                        if search.offer(next, here.cost + weight, 0, || 0) {
+                            parents[next as usize] = tree.len() as u32;
+                            reached.push(next);
                         }
                     }
                     tree.push(Branch { node, parent: parents[node as usize], weight: here.cost });

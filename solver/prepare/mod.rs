@@ -1,8 +1,8 @@
 //! What a kept map works out once, so that its trips are faster.
 //!
-//! The map alone decides what is worked out. Each step takes a fixed number of passes over the
+//! The map alone decides what is worked out. Each part takes a fixed number of passes over the
 //! cells, or counts its work and gives up at a fixed multiple of them. A limit of time or memory
-//! ends the preparation with an error, and never makes it leave something out.
+//! ends the preparation with an error, and never makes a step leave something out.
 
 mod arcs;
 mod components;
@@ -18,6 +18,8 @@ mod network;
 mod numbering;
 mod via;
 
+use std::sync::Arc;
+
 use self::components::Components;
 pub(super) use self::corners::Sight;
 pub(super) use self::hierarchy::Hierarchy;
@@ -25,7 +27,7 @@ pub(super) use self::landmarks::{Heights, LandmarkBound, Landmarks};
 pub(super) use self::network::Nodes;
 pub(super) use self::via::{Legs, Via};
 use crate::solver::model::{Attachment, Cell, Features, Map, Maze};
-use crate::solver::search::{Meter, SolveError};
+use crate::solver::search::{Meter, SolveError, UniformPrices};
 
 /// The most that prepared data may take, for each cell and in all.
 const BYTES_PER_CELL: usize = 320;
@@ -34,21 +36,26 @@ const MOST_BYTES: usize = 320 << 20;
 const MOST_PREPARED_CELLS: usize = 1 << 24;
 
 pub(crate) struct Prepared {
-    components: Components,
+    components: Arc<Components>,
     hierarchy: Option<Hierarchy>,
     /// For the trips that the hierarchy does not answer: among moving walls or doors, or after a change.
-    pub(super) landmarks: Option<Landmarks>,
+    pub(super) landmarks: Option<Arc<Landmarks>>,
     /// Whether they leave A* so few cells to expand that nothing which covers the map can be faster.
     pub(super) has_sharp_landmarks: bool,
 }
 
-/// The same map, ready for many trips. It depends on nothing but `map`.
-pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
+/// Gives `take` the same map, ready for many trips, after each of up to two steps. The second, a
+/// full hierarchy, takes most of the time.
+pub(crate) fn prepare(
+    map: &Map,
+    mut take: impl FnMut(Map),
+    meter: &mut Meter,
+) -> Result<(), SolveError> {
     let cells = map.cell_count();
     if map.has_own_attachment() || cells > MOST_PREPARED_CELLS {
-        return Ok(map.clone());
+        return Ok(());
     }
-    let components = Components::of(map, meter)?;
+    let components = Arc::new(Components::of(map, meter)?);
     // The smallest maps may pass their share by a few kilobytes.
     let mut room = (BYTES_PER_CELL * cells).clamp(1 << 12, MOST_BYTES) - components.bytes();
     let terrain = map.terrain();
@@ -57,33 +64,47 @@ pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     // Neither knows of a cycle, and landmarks add nothing to a straight line over open ground.
     let is_steady = map.move_cycle().len() == 1;
     let are_useful = is_steady && !is_open_ground && map.travel_prices().1 > 0;
-    let landmarks = are_useful && Landmarks::bytes_for(cells) <= room;
-    let landmarks = landmarks.then(|| find_landmarks(map, &components, meter)).transpose()?;
+    let flat = Hierarchy::flat(map, meter)?;
+    meter.reserve(flat.as_ref().map_or(0, Hierarchy::bytes))?;
+    let landmarks = (are_useful && Landmarks::bytes_for(cells) <= room)
+        .then(|| find_landmarks(map, &components, flat.as_ref(), meter).map(Arc::new))
+        .transpose()?;
     let has_sharp_landmarks = match &landmarks {
         // On equal costs A* has no rival that sweeps.
         Some(landmarks) if terrain.equal_cost().is_none() => landmarks.are_sharp(map, meter)?,
         _ => false,
     };
-    room -= landmarks.as_ref().map_or(0, Landmarks::bytes);
-    let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
-    let hierarchy = if is_steady && !has_keys {
-        Hierarchy::of(map, landmarks.as_ref(), room, meter)?
-    } else {
-        None
+    room -= landmarks.as_deref().map_or(0, Landmarks::bytes);
+    let fitting = |hierarchy: Option<Hierarchy>| {
+        let guided = hierarchy?.guided_by(landmarks.as_deref(), map);
+        (guided.bytes() <= room).then_some(guided)
     };
-    Ok(map.with_attachment(Prepared { components, hierarchy, landmarks, has_sharp_landmarks }))
+    let with = |hierarchy| {
+        let (components, landmarks) = (components.clone(), landmarks.clone());
+        map.with_attachment(Prepared { components, hierarchy, landmarks, has_sharp_landmarks })
+    };
+    take(with(fitting(flat)));
+
+    let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
+    if is_steady
+        && !has_keys
+        && let Some(full) = fitting(Hierarchy::full(map, room, meter)?)
+    {
+        take(with(Some(full)));
+    }
+    Ok(())
 }
 
 fn find_landmarks(
     map: &Map,
     components: &Components,
+    flat: Option<&Hierarchy>,
     meter: &mut Meter,
 ) -> Result<Landmarks, SolveError> {
-    let landmarks =
-        match meter.scoped(|meter| corner_landmarks::by_corners(map, components, meter))? {
-            Some(landmarks) => landmarks,
-            None => meter.scoped(|meter| Landmarks::by_cells(map, components, meter))?,
-        };
+    let landmarks = meter.scoped(|meter| match flat.zip(UniformPrices::of(map)) {
+        Some(corners) => corner_landmarks::by_corners(map, components, corners, meter),
+        None => Landmarks::by_cells(map, components, meter),
+    })?;
     meter.reserve(landmarks.bytes())?;
     Ok(landmarks)
 }
@@ -93,7 +114,7 @@ impl Attachment for Prepared {
         size_of::<Self>()
             + self.components.bytes()
             + self.hierarchy.as_ref().map_or(0, Hierarchy::bytes)
-            + self.landmarks.as_ref().map_or(0, Landmarks::bytes)
+            + self.landmarks.as_deref().map_or(0, Landmarks::bytes)
     }
 }
 

@@ -33,7 +33,7 @@ impl Scale {
         (self.toll * u64::from(map.cost(cell).unwrap_or(0))) << self.free_bits
     }
 
-    pub(super) fn most_toll(self, map: &Map) -> u64 {
+    fn most_toll(self, map: &Map) -> u64 {
         (self.toll * u64::from(map.terrain().dearest)) << self.free_bits
     }
 
@@ -52,22 +52,23 @@ pub(super) struct Network {
     pub scale: Scale,
 }
 
+/// `None` unless all cells cost the same, and [`Legs`] can cross the map.
+fn prices_of_legs(map: &Map) -> Option<UniformPrices> {
+    UniformPrices::of(map).filter(|_| map.rows().max(map.columns()) <= Legs::LONGEST + 1)
+}
+
 impl Network {
     /// It is too large if it has more than `most_links`.
     pub fn of(map: &Map, most_links: usize, meter: &mut Meter) -> Result<Option<Self>> {
-        match UniformPrices::of(map).filter(|_| map.rows().max(map.columns()) <= Legs::LONGEST + 1)
-        {
-            Some(prices) => Self::of_corners(map, prices, most_links, meter),
+        match prices_of_legs(map) {
+            Some(_) => Self::of_corners(map, most_links, meter),
             None => Self::of_cells(map, most_links, meter),
         }
     }
 
-    fn of_corners(
-        map: &Map,
-        prices: UniformPrices,
-        most_links: usize,
-        meter: &mut Meter,
-    ) -> Result<Option<Self>> {
+    /// The same, but `None` where the nodes would be cells.
+    pub fn of_corners(map: &Map, most_links: usize, meter: &mut Meter) -> Result<Option<Self>> {
+        let Some(prices) = prices_of_legs(map) else { return Ok(None) };
         let (corners, cells) = Corners::of(map, prices, meter)?;
         if 8 * cells.len() > most_links {
             return Ok(None);
@@ -138,5 +139,16 @@ impl Network {
             }
         }
         Ok(Some(Self { nodes: Nodes::Cells(numbering), cells, graph, scale }))
+    }
+
+    /// More than any cheapest way weighs, with the tolls at its ends. `None` if a float would round that.
+    pub fn heaviest(&self, map: &Map) -> Option<u64> {
+        let heaviest_link =
+            |links: &Vec<Link>| links.iter().map(|link| link.weight).max().unwrap_or(0);
+        // A cheapest way leaves each node once, and its ends weigh no more than a line across the map.
+        let ends = 8 * u64::from(map.rows() + map.columns()) * map.price_range().1;
+        let links = self.graph.outward().iter().map(heaviest_link);
+        Some(links.fold(1 + ends + self.scale.most_toll(map), u64::saturating_add))
+            .filter(|&heaviest| heaviest < 1 << 52)
     }
 }

@@ -221,7 +221,7 @@ async fn maps_whose_prepared_data_do_not_fit_together_both_stay_and_are_seldom_p
     alone.until(PREPARING, 0.0).await;
     let (plain, prepared) = (bytes_of(maps[0].clone()).await, alone.metric(BYTES) as usize);
     // Room for one map's prepared data, and for none.
-    for (size, held) in [(prepared + 2 * plain, prepared + plain), (prepared - 1, 2 * plain)] {
+    for (size, held) in [(prepared + 2 * plain, prepared + plain), (4 * plain, 2 * plain)] {
         let server = Server::start(&["--map-cache", &size.to_string()]);
         let mut stub = server.stub().await;
         for turn in 0..40 {
@@ -236,6 +236,25 @@ async fn maps_whose_prepared_data_do_not_fit_together_both_stay_and_are_seldom_p
         assert_eq!(server.metric("mazeway_map_cache_evictions_total"), 0.0);
         assert_eq!(server.metric(BYTES) as usize, held);
     }
+}
+
+#[tokio::test]
+async fn the_first_step_of_a_preparation_is_kept_where_the_second_does_not_fit() {
+    let bytes_within = async |size: usize| {
+        let server = Server::start(&["--map-cache", &size.to_string()]);
+        let mut stub = server.stub().await;
+        let id = stub.solve(route_keeping(cluttered_map(96))).await.unwrap().into_inner().map_id;
+        server.until(PREPARING, 0.0).await;
+        let mut costs = Vec::new();
+        for request in [by_id(&id, 1), trip_on(cluttered_map(96), 1)] {
+            costs.push(cost(&mut stub, across(request, 96).with_route()).await.unwrap());
+        }
+        assert_eq!(costs[0], costs[1]);
+        server.metric(BYTES) as usize
+    };
+    let (plain, whole) = (bytes_of(cluttered_map(96)).await, bytes_within(1 << 28).await);
+    let first = bytes_within(whole - 1).await;
+    assert!(plain < first && first < whole, "{plain}, {first} and {whole} bytes");
 }
 
 #[tokio::test]

@@ -26,7 +26,9 @@ const MOST_GOALS: usize = 32;
 const FIRST_SLACK: u64 = 50;
 
 pub(super) fn suits(maze: &Maze) -> bool {
-    maze.goals().len() <= MOST_GOALS
+    // Only a trip to one goal has a bound.
+    let most_goals = |own: &Hierarchy| if own.is_flat { 1 } else { MOST_GOALS };
+    Prepared::hierarchy(maze.map()).is_some_and(|(own, _)| maze.goals().len() <= most_goals(own))
 }
 
 pub(super) fn search(

@@ -13,6 +13,16 @@ struct Arc {
     owner: u32,
     other: u32,
     is_backward: bool,
+    /// Looked up ahead of its use, so that the cache misses of several arcs overlap.
+    via: Option<u32>,
+}
+
+impl Arc {
+    #[inline(always)]
+    fn of(hierarchy: &Hierarchy, owner: u32, other: u32, is_backward: bool) -> Self {
+        let via = hierarchy.side(is_backward).arcs.find(owner, other).map(|(_, via)| via);
+        Self { owner, other, is_backward, via }
+    }
 }
 
 pub(super) struct Trace<'a> {
@@ -49,7 +59,7 @@ impl Trace<'_> {
             |is_backward| self.half(climb, meeting, is_backward).ok_or(SolveError::FailedReplay);
         let (up, down) = (half(false)?, half(true)?);
         let arc =
-            |is_backward| move |pair: &[u32]| Arc { owner: pair[0], other: pair[1], is_backward };
+            |is_backward| move |pair: &[u32]| Arc::of(hierarchy, pair[0], pair[1], is_backward);
         let mut arcs: Vec<Arc> =
             up.windows(2).map(arc(false)).chain(down.windows(2).rev().map(arc(true))).collect();
         let ends = [up[0], down[0]].map(|node| hierarchy.corner_cell(node));
@@ -72,7 +82,9 @@ impl Trace<'_> {
             own == slot(own >> 1, is_backward)
                 && own >> 1 < hubs
                 && weight <= whole
-                && labels.find(own >> 1, meeting).is_some_and(|(rest, _)| weight + rest == whole)
+                && labels
+                    .find_near_front(own >> 1, meeting)
+                    .is_some_and(|(rest, _)| weight + rest == whole)
         };
         let entry = if meeting < hubs { climb.expanded.iter().find(has_way) } else { None };
         let mut node = entry.map_or(meeting, |entry| entry.0 >> 1);
@@ -81,7 +93,7 @@ impl Trace<'_> {
                 .collect();
         nodes.reverse();
         while node != meeting {
-            node = labels.find(node, meeting)?.1;
+            node = labels.find_near_front(node, meeting)?.1;
             nodes.push(node);
         }
         Some(nodes)
@@ -89,11 +101,9 @@ impl Trace<'_> {
 
     fn add_arcs(&mut self, arcs: &mut Vec<Arc>, meter: &mut Meter) -> Result<()> {
         arcs.reverse();
-        while let Some(Arc { owner, other, is_backward }) = arcs.pop() {
+        while let Some(Arc { owner, other, is_backward, via }) = arcs.pop() {
             meter.spend(1)?;
-            let found = self.hierarchy.side(is_backward).arcs.find(owner, other);
-            let (_, via) = found.ok_or(SolveError::FailedReplay)?;
-            match Via::unpack(via) {
+            match Via::unpack(via.ok_or(SolveError::FailedReplay)?) {
                 Via::Legs(legs) => {
                     self.add_legs(if is_backward { legs.reversed() } else { legs }, meter)?
                 }
@@ -109,8 +119,8 @@ impl Trace<'_> {
                 }
                 Via::Node(via) => {
                     let (from, to) = if is_backward { (other, owner) } else { (owner, other) };
-                    arcs.push(Arc { owner: via, other: to, is_backward: false });
-                    arcs.push(Arc { owner: via, other: from, is_backward: true });
+                    arcs.push(Arc::of(self.hierarchy, via, to, false));
+                    arcs.push(Arc::of(self.hierarchy, via, from, true));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Chains of changes to a map, and matrices, against the naive solver.
 
 use super::oracle::Special;
-use super::prepared::{add_standing_walls, any_spot, assert_trip, landscape, on};
+use super::prepared::{add_standing_walls, any_spot, assert_trip, landscape, on, steps};
 use super::*;
 use crate::{MazeError, Tile};
 
@@ -51,7 +51,8 @@ fn seeded(sides: RangeInclusive<u32>, seed: u64) -> (Spec, Map) {
     let specials = if seed % 4 == 3 { 12 } else { 0 };
     spec.add_specials(specials, seed % 8 == 7, &mut Rng::with_seed(seed));
     let map = spec.builder().build_map().unwrap();
-    (spec, if seed.is_multiple_of(3) { map } else { Solver::new().prepare(&map).unwrap() })
+    let map = steps(&spec).into_iter().take(seed as usize % 3).next_back().unwrap_or(map);
+    (spec, map)
 }
 
 #[test]

@@ -58,11 +58,17 @@ pub(super) fn add_standing_walls(spec: &mut Spec, rng: &mut Rng) {
     });
 }
 
+/// The map of `spec` after each step of its preparation.
+pub(super) fn steps(spec: &Spec) -> Vec<Map> {
+    let (map, mut steps) = (spec.builder().build_map().unwrap(), Vec::new());
+    Solver::new().prepare_in_steps(&map, |step| steps.push(step)).unwrap();
+    let most_bytes = map.bytes() + 320 * map.cell_count() + 4500;
+    assert!(steps.iter().all(|step| step.bytes() <= most_bytes), "{spec:?}");
+    steps
+}
+
 fn prepared(spec: &Spec) -> Map {
-    let map = spec.builder().build_map().unwrap();
-    let prepared = Solver::new().prepare(&map).unwrap();
-    assert!(prepared.bytes() - map.bytes() <= 320 * map.cell_count() + 4500, "{spec:?}");
-    prepared
+    steps(spec).pop().unwrap()
 }
 
 /// The trip of `maze`, on another `map`.
@@ -82,7 +88,7 @@ pub(super) fn assert_trip(maze: &Maze, spec: &Spec, cost: Option<u64>, scratch: 
     }
 }
 
-/// Several trips on each map, all in one scratch. `expected` gives the cost of a trip.
+/// Several trips on each map after each step, all in one scratch. `expected` gives the cost of a trip.
 fn compare_trips(
     maps: impl Iterator<Item = Spec>,
     trips: usize,
@@ -92,17 +98,20 @@ fn compare_trips(
     let (mut tally, scratch, rng) = (BTreeMap::new(), &mut Scratch::new(), &mut Rng::with_seed(0));
     let solver = Solver::new().include_route(true);
     for spec in maps {
-        let map = prepared(&spec);
+        let steps = steps(&spec);
         for _ in 0..trips {
             let goals = (0..[1, 1, 1, 3, 20][rng.usize(..5)]).map(|_| any_spot(&spec, rng));
             let mut spec = Spec { goals: goals.collect(), ..spec.clone() };
             spec.start = any_spot(&spec, rng);
             change(&mut spec, rng);
-            let (maze, cost) = (on(&map, spec.builder()).build().unwrap(), expected(&spec));
-            assert_trip(&maze, &spec, cost, scratch);
+            let cost = expected(&spec);
             assert_eq!(solver.solve_in(&spec.maze(), scratch).unwrap().cost(), cost, "{spec:?}");
-            if !maze.is_start_blocked() && !maze.is_goal(maze.start()) {
-                *tally.entry(engine(&maze, cost.is_some())).or_default() += 1;
+            for map in &steps {
+                let maze = on(map, spec.builder()).build().unwrap();
+                assert_trip(&maze, &spec, cost, scratch);
+                if !maze.is_start_blocked() && !maze.is_goal(maze.start()) {
+                    *tally.entry(engine(&maze, cost.is_some())).or_default() += 1;
+                }
             }
         }
     }
@@ -113,9 +122,11 @@ fn compare_trips(
 fn engine(maze: &Maze, has_route: bool) -> &'static str {
     let prepared = Prepared::of(maze.map()).unwrap();
     let is_by_hierarchy = handles(maze, hierarchy::HANDLES)
+        && hierarchy::suits(maze)
         && ask(hierarchy::search, maze, false) != Decision::Declined;
     match (Prepared::hierarchy(maze.map()), &prepared.landmarks) {
         _ if prepared.goals_in_reach(maze).next().is_none() => "components",
+        (Some((own, _)), _) if is_by_hierarchy && own.is_flat => "flat",
         (Some((own, _)), _) if is_by_hierarchy => match (&own.nodes, maze.corner_rule()) {
             (Nodes::Cells(_), _) if own.is_undirected() => "undirected",
             (Nodes::Cells(_), _) => "directed",
@@ -135,7 +146,8 @@ fn assert_each_ran(tally: &BTreeMap<&'static str, usize>, engines: &[&str]) {
     assert!(engines.iter().all(|engine| tally.get(engine) >= Some(&20)), "{tally:?}");
 }
 
-const CORNERS: &[&str] = &["four moves", "cutting", "not squeezing", "avoiding", "components"];
+const CORNERS: &[&str] =
+    &["four moves", "cutting", "not squeezing", "avoiding", "components", "flat"];
 const CELLS: &[&str] = &["undirected", "directed", "components"];
 const LANDMARKS: &[&str] = &["reversible landmarks", "one-way landmarks", "components"];
 
@@ -204,7 +216,7 @@ fn jump_points_find_what_the_corners_do() {
         if UniformPrices::of(spec.maze().map()).is_none() {
             continue;
         }
-        let map = prepared(&spec);
+        let map = steps(&spec).into_iter().take(1 + seed as usize / 2 % 2).next_back().unwrap();
         let free: Vec<Cell> = map.grid().cells().filter(|&cell| map.cost(cell).is_some()).collect();
         for _ in 0..free.len().min(20) {
             let [start, goal] = [(); 2].map(|()| free[rng.usize(..free.len())]);
