@@ -26,7 +26,7 @@ pub(super) fn read(message: &[u8], worker: &mut Worker) -> Result<Question, Stop
         Err(oversized(&format!("a reply of {entries} entries"), limits.max_message_size))?;
     }
     worker.hold(entries * BYTES_PER_ENTRY)?;
-    let trips = Preparing::CountTrips((sources.len() * columns.min(TRIPS_PER_SOURCE)) as u64);
+    let trips = Preparing::CountMatrix((sources.len() * columns.min(TRIPS_PER_SOURCE)) as u64);
     let builder = input::read_builder(input::required(maze)?, keep_map, trips, worker)?;
     let query = proto::matrix_from_wire(builder, sources, targets)?;
     Ok(Box::new(move |worker| {

@@ -1,4 +1,4 @@
-//! For each node of a hierarchy, a list of higher nodes with the weight of getting there.
+//! For each node, a list of others with the weight of getting there.
 
 use std::ops::Range;
 
@@ -33,7 +33,7 @@ impl Arcs {
         Ok(Self { node_bits: nodes.next_power_of_two().ilog2().max(16), firsts, words, vias })
     }
 
-    /// Adds the next node's list, which is in the order of its nodes. False if a weight does not fit.
+    /// Adds the next node's list. False if a weight does not fit.
     pub(super) fn push(&mut self, links: impl Iterator<Item = Link>) -> bool {
         let mut do_all_fit = true;
         for Link { weight, to, via } in links {
@@ -56,6 +56,10 @@ impl Arcs {
         all
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.words.len()
+    }
+
     /// The nodes that have a list are those below this.
     #[inline(always)]
     pub fn node_count(&self) -> usize {
@@ -72,13 +76,14 @@ impl Arcs {
         (word as u32 & ((1 << self.node_bits) - 1), word >> self.node_bits)
     }
 
-    /// The node and the weight of each arc of `node`, in the order of those nodes.
+    /// The node and the weight of each arc of `node`.
     #[inline(always)]
     pub fn of(&self, node: u32) -> impl ExactSizeIterator<Item = (u32, u64)> + Clone {
         self.words[self.range(node)].iter().map(|&word| self.split(word))
     }
 
-    /// The weight of the arc of `node` that leads `to` another, and its via.
+    /// The weight of the arc of `node` that leads `to` another, and its via. The list must be in
+    /// the order of its nodes.
     #[inline(always)]
     pub fn find(&self, node: u32, to: u32) -> Option<(u64, u32)> {
         let range = self.range(node);

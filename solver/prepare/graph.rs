@@ -67,19 +67,24 @@ impl Graph {
     /// Adds `link` to a `side` of the node `from`, unless that has one as light to the same node.
     #[inline(always)]
     pub fn add(&mut self, side: usize, from: u32, link: Link, meter: &mut Meter) -> Result<()> {
-        let links = &mut self.sides[side][from as usize];
-        match links.iter_mut().find(|old| old.to == link.to) {
+        match self.sides[side][from as usize].iter_mut().find(|old| old.to == link.to) {
             Some(old) if old.weight <= link.weight => {}
             Some(old) => *old = link,
-            None => {
-                self.spare_links = self.spare_links.saturating_sub(1);
-                if links.len() == links.capacity() {
-                    meter.reserve(4 * size_of::<Link>())?;
-                    links.reserve_exact(4);
-                }
-                links.push(link);
-            }
+            None => self.add_new(side, from, link, meter)?,
         }
+        Ok(())
+    }
+
+    /// The same where it has none to that node.
+    #[inline(always)]
+    pub fn add_new(&mut self, side: usize, from: u32, link: Link, meter: &mut Meter) -> Result<()> {
+        let links = &mut self.sides[side][from as usize];
+        self.spare_links = self.spare_links.saturating_sub(1);
+        if links.len() == links.capacity() {
+            meter.reserve(4 * size_of::<Link>())?;
+            links.reserve_exact(4);
+        }
+        links.push(link);
         Ok(())
     }
 

@@ -35,7 +35,7 @@ pub(in crate::solver) struct Hierarchy {
     pub scale: Scale,
     /// More than any cheapest way weighs, with the tolls at its ends.
     pub heaviest: u64,
-    /// Whether a climb may cover every corner, so that only a bound on the cost left keeps it short.
+    /// Whether it is the graph of the corners as it is, with no shortcuts and no hubs.
     pub is_flat: bool,
     /// For each of `nodes`, its number here.
     numbers: Vec<u32>,

@@ -2,7 +2,7 @@
 //!
 //! The map alone decides what is worked out. Each part takes a fixed number of passes over the
 //! cells, or counts its work and gives up at a fixed multiple of them. A limit of time or memory
-//! ends the preparation with an error, and never makes a step leave something out.
+//! ends the preparation with an error, and never makes it leave something out.
 
 mod arcs;
 mod components;
@@ -34,6 +34,8 @@ const BYTES_PER_CELL: usize = 320;
 const MOST_BYTES: usize = 320 << 20;
 /// A larger map stays as it is.
 const MOST_PREPARED_CELLS: usize = 1 << 24;
+/// On the Moving AI maps, a full hierarchy saves a trip the time of working on 10 to 80 links.
+const LINKS_PER_TRIP: usize = 20;
 
 pub(crate) struct Prepared {
     components: Arc<Components>,
@@ -44,55 +46,56 @@ pub(crate) struct Prepared {
     pub(super) has_sharp_landmarks: bool,
 }
 
-/// Gives `take` the same map, ready for many trips, after each of up to two steps. The second, a
-/// full hierarchy, takes most of the time.
-pub(crate) fn prepare(
-    map: &Map,
-    mut take: impl FnMut(Map),
-    meter: &mut Meter,
-) -> Result<(), SolveError> {
+/// The same map after both steps. It depends on nothing but `map`.
+pub(crate) fn prepare(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
+    if map.has_own_attachment() {
+        return Ok(map.clone());
+    }
+    let first = meter.scoped(|meter| first_step(map, meter))?;
+    meter.reserve(Prepared::of(&first).map_or(0, Prepared::bytes))?;
+    Ok(second_step(&first, meter)?.unwrap_or(first))
+}
+
+/// The same map with what takes little time to work out: all but a full hierarchy.
+pub(crate) fn first_step(map: &Map, meter: &mut Meter) -> Result<Map, SolveError> {
     let cells = map.cell_count();
-    if map.has_own_attachment() || cells > MOST_PREPARED_CELLS {
-        return Ok(());
+    if cells > MOST_PREPARED_CELLS {
+        return Ok(map.clone());
     }
     let components = Arc::new(Components::of(map, meter)?);
-    // The smallest maps may pass their share by a few kilobytes.
-    let mut room = (BYTES_PER_CELL * cells).clamp(1 << 12, MOST_BYTES) - components.bytes();
+    let mut own =
+        Prepared { components, hierarchy: None, landmarks: None, has_sharp_landmarks: false };
+    let flat = Hierarchy::flat(map, meter)?;
+    meter.reserve(flat.as_ref().map_or(0, Hierarchy::bytes))?;
     let terrain = map.terrain();
     let is_open_ground =
         terrain.equal_cost().is_some() && !terrain.has_fixed_walls && map.fixtures().is_none();
-    // Neither knows of a cycle, and landmarks add nothing to a straight line over open ground.
-    let is_steady = map.move_cycle().len() == 1;
-    let are_useful = is_steady && !is_open_ground && map.travel_prices().1 > 0;
-    let flat = Hierarchy::flat(map, meter)?;
-    meter.reserve(flat.as_ref().map_or(0, Hierarchy::bytes))?;
-    let landmarks = (are_useful && Landmarks::bytes_for(cells) <= room)
-        .then(|| find_landmarks(map, &components, flat.as_ref(), meter).map(Arc::new))
-        .transpose()?;
-    let has_sharp_landmarks = match &landmarks {
+    // Landmarks know of no cycle, and add nothing to a straight line over open ground.
+    let are_useful = map.move_cycle().len() == 1 && !is_open_ground && map.travel_prices().1 > 0;
+    if are_useful && Landmarks::bytes_for(cells) <= own.room(map) {
+        let landmarks = find_landmarks(map, &own.components, flat.as_ref(), meter)?;
         // On equal costs A* has no rival that sweeps.
-        Some(landmarks) if terrain.equal_cost().is_none() => landmarks.are_sharp(map, meter)?,
-        _ => false,
-    };
-    room -= landmarks.as_deref().map_or(0, Landmarks::bytes);
-    let fitting = |hierarchy: Option<Hierarchy>| {
-        let guided = hierarchy?.guided_by(landmarks.as_deref(), map);
-        (guided.bytes() <= room).then_some(guided)
-    };
-    let with = |hierarchy| {
-        let (components, landmarks) = (components.clone(), landmarks.clone());
-        map.with_attachment(Prepared { components, hierarchy, landmarks, has_sharp_landmarks })
-    };
-    take(with(fitting(flat)));
-
-    let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
-    if is_steady
-        && !has_keys
-        && let Some(full) = fitting(Hierarchy::full(map, room, meter)?)
-    {
-        take(with(Some(full)));
+        own.has_sharp_landmarks =
+            terrain.equal_cost().is_none() && landmarks.are_sharp(map, meter)?;
+        own.landmarks = Some(Arc::new(landmarks));
     }
-    Ok(())
+    Ok(map.with_attachment(flat.and_then(|flat| own.with(flat, map)).unwrap_or(own)))
+}
+
+/// The same for a map that has had its first step, with a full hierarchy. `None` if it gets none.
+pub(crate) fn second_step(map: &Map, meter: &mut Meter) -> Result<Option<Map>, SolveError> {
+    let has_keys = map.fixtures().is_some_and(|all| !all.key_cells.is_empty());
+    let may_get_one = map.has_own_attachment() && map.move_cycle().len() == 1 && !has_keys;
+    let Some(first) = Prepared::of(map).filter(|_| may_get_one) else { return Ok(None) };
+    let full = Hierarchy::full(map, first.room(map), meter)?;
+    Ok(full.and_then(|full| first.with(full, map)).map(|own| map.with_attachment(own)))
+}
+
+/// About how many trips it takes for the second step to save the time that it costs.
+#[cfg_attr(not(feature = "server"), allow(dead_code))]
+pub(crate) fn trips_to_repay_second_step(map: &Map) -> u64 {
+    let flat_links = Prepared::hierarchy(map).map(|(flat, _)| flat.side(false).arcs.count());
+    (flat_links.unwrap_or(4 * map.cell_count()) / LINKS_PER_TRIP) as u64
 }
 
 fn find_landmarks(
@@ -119,6 +122,25 @@ impl Attachment for Prepared {
 }
 
 impl Prepared {
+    /// The bytes that are left beside the components and the landmarks.
+    fn room(&self, map: &Map) -> usize {
+        // The smallest maps may pass their share by a few kilobytes.
+        (BYTES_PER_CELL * map.cell_count()).clamp(1 << 12, MOST_BYTES)
+            - self.components.bytes()
+            - self.landmarks.as_deref().map_or(0, Landmarks::bytes)
+    }
+
+    /// The same with another `hierarchy`, if that fits.
+    fn with(&self, hierarchy: Hierarchy, map: &Map) -> Option<Self> {
+        let hierarchy = hierarchy.guided_by(self.landmarks.as_deref(), map);
+        (hierarchy.bytes() <= self.room(map)).then(|| Self {
+            components: self.components.clone(),
+            hierarchy: Some(hierarchy),
+            landmarks: self.landmarks.clone(),
+            has_sharp_landmarks: self.has_sharp_landmarks,
+        })
+    }
+
     #[inline]
     pub(super) fn of(map: &Map) -> Option<&Self> {
         (map.attachment()?.0 as &dyn std::any::Any).downcast_ref()

@@ -77,16 +77,15 @@ impl Network {
         for (from, &cell) in (0..).zip(&cells) {
             let sight =
                 corners.look_around(map, cell, |_, _| true, |to, paid| seen.push((to, paid)));
-            meter.spend(sight.work)?;
+            meter.spend(sight.work + seen.len())?;
             // A corner that is seen only one way is reached as cheaply through others, so one way will do.
             for (to, weight) in seen.drain(..).filter(|&(to, _)| to < from) {
-                let links = |node: u32| graph.outward()[node as usize].len();
-                meter.spend((links(to) + links(from)) / 16)?;
-                graph.join(
-                    from,
+                let via = Via::Legs(corners.legs(cell, cells[to as usize]));
+                graph.add_new(0, from, Link { weight, to, via: via.pack() }, meter)?;
+                graph.add_new(
+                    0,
                     to,
-                    weight,
-                    Via::Legs(corners.legs(cell, cells[to as usize])),
+                    Link { weight, to: from, via: via.reversed().pack() },
                     meter,
                 )?;
             }

@@ -187,19 +187,13 @@ impl Solver {
     ///
     /// The limit of memory applies as to one search, and so does one of time if it has been set.
     pub fn prepare(&self, map: &Map) -> Result<Map, SolveError> {
-        let mut prepared = map.clone();
-        self.prepare_in_steps(map, |step| prepared = step)?;
-        Ok(prepared)
+        self.preparing(|meter| prepare(map, meter))
     }
 
-    /// The same for a caller whose trips cannot wait: it is given the map after each step.
-    pub(crate) fn prepare_in_steps(
-        &self,
-        map: &Map,
-        take: impl FnMut(Map),
-    ) -> Result<(), SolveError> {
+    /// Runs `task` within the limits of a preparation.
+    pub(crate) fn preparing<T>(&self, task: impl FnOnce(&mut Meter) -> T) -> T {
         let time_limit = self.time_limit.unwrap_or(Duration::MAX);
-        prepare(map, take, &mut Meter::new(&mut Watchdog { time_limit, ..self.watchdog() }))
+        task(&mut Meter::new(&mut Watchdog { time_limit, ..self.watchdog() }))
     }
 
     fn detail(&self) -> Detail {

@@ -239,6 +239,42 @@ async fn maps_whose_prepared_data_do_not_fit_together_both_stay_and_are_seldom_p
 }
 
 #[tokio::test]
+async fn the_second_step_waits_for_many_trips_a_route_or_a_matrix_and_counts_once() {
+    let warmed = Server::start(&[]);
+    warmed.stub().await.solve(route_keeping(cluttered_map(96))).await.unwrap();
+    warmed.until(PREPARING, 0.0).await;
+    let (plain, whole) = (bytes_of(cluttered_map(96)).await as f64, warmed.metric(BYTES));
+    for cause in ["trips", "route", "matrix"] {
+        let server = Server::start(&[]);
+        let mut stub = server.stub().await;
+        let id = keep(&mut stub, cluttered_map(96)).await;
+        batch(&mut stub, vec![by_id(&id, 1); 100]).await;
+        server.until(PREPARING, 0.0).await;
+        let first = server.metric(BYTES);
+        assert!(plain < first && first < whole, "{plain}, {first} and {whole} bytes");
+        // A changed map, which the first step helps.
+        let mut wall = proto::Tile::default();
+        (wall.cells, wall.cost) = (vec![mazeway::Cell::new(2, 90).into()], Some(Maze::WALL));
+        let change = changed(by_id(&id, 1), |maze| maze.tiles = vec![wall]);
+        stub.solve(change.with_keep_map()).await.unwrap();
+        let changed_bytes = server.metric(BYTES) - first;
+        match cause {
+            "trips" => _ = batch(&mut stub, vec![by_id(&id, 1); 2000]).await,
+            "route" => _ = cost(&mut stub, by_id(&id, 1).with_keep_map().with_route()).await,
+            _ => {
+                let mut matrix = proto::SolveMatrixRequest::default();
+                matrix.maze = Some(maze(|maze| maze.map_id = id.clone()));
+                matrix.sources = vec![mazeway::Cell::new(0, 0).into()];
+                stub.solve_matrix(matrix).await.unwrap();
+            }
+        }
+        server.until(PREPARING, 0.0).await;
+        let found = (server.metric(PREPARATIONS), server.metric(BYTES));
+        assert_eq!(found, (1.0, whole + changed_bytes), "{cause}");
+    }
+}
+
+#[tokio::test]
 async fn the_first_step_of_a_preparation_is_kept_where_the_second_does_not_fit() {
     let bytes_within = async |size: usize| {
         let server = Server::start(&["--map-cache", &size.to_string()]);

@@ -26,7 +26,7 @@ const MOST_GOALS: usize = 32;
 const FIRST_SLACK: u64 = 50;
 
 pub(super) fn suits(maze: &Maze) -> bool {
-    // Only a trip to one goal has a bound.
+    // Only a trip to one goal has a bound, without which the search would cover a flat hierarchy.
     let most_goals = |own: &Hierarchy| if own.is_flat { 1 } else { MOST_GOALS };
     Prepared::hierarchy(maze.map()).is_some_and(|(own, _)| maze.goals().len() <= most_goals(own))
 }

@@ -4,7 +4,7 @@ use super::fields::assert_field;
 use super::oracle::Group;
 use super::*;
 use crate::solver::engines::general::GeneralSearch;
-use crate::solver::prepare::{Nodes, Prepared};
+use crate::solver::prepare::{Nodes, Prepared, first_step, second_step};
 use crate::solver::search::{Heuristic, Next, UniformPrices};
 
 /// Blocks, slopes and specks of wall, on costs that are all alike or that vary.
@@ -60,8 +60,9 @@ pub(super) fn add_standing_walls(spec: &mut Spec, rng: &mut Rng) {
 
 /// The map of `spec` after each step of its preparation.
 pub(super) fn steps(spec: &Spec) -> Vec<Map> {
-    let (map, mut steps) = (spec.builder().build_map().unwrap(), Vec::new());
-    Solver::new().prepare_in_steps(&map, |step| steps.push(step)).unwrap();
+    let map = spec.builder().build_map().unwrap();
+    let mut steps = vec![first_step(&map, &mut unlimited()).unwrap()];
+    steps.extend(second_step(&steps[0], &mut unlimited()).unwrap());
     let most_bytes = map.bytes() + 320 * map.cell_count() + 4500;
     assert!(steps.iter().all(|step| step.bytes() <= most_bytes), "{spec:?}");
     steps
