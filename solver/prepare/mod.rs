@@ -65,14 +65,16 @@ pub(crate) fn first_step(map: &Map, meter: &mut Meter) -> Result<Map, SolveError
     let components = Arc::new(Components::of(map, meter)?);
     let mut own =
         Prepared { components, hierarchy: None, landmarks: None, has_sharp_landmarks: false };
-    let flat = Hierarchy::flat(map, meter)?;
+    // Without landmarks, a flat hierarchy is slower than jump point search.
+    let do_landmarks_fit = Landmarks::bytes_for(cells) <= own.room(map);
+    let flat = if do_landmarks_fit { Hierarchy::flat(map, meter)? } else { None };
     meter.reserve(flat.as_ref().map_or(0, Hierarchy::bytes))?;
     let terrain = map.terrain();
     let is_open_ground =
         terrain.equal_cost().is_some() && !terrain.has_fixed_walls && map.fixtures().is_none();
     // Landmarks know of no cycle, and add nothing to a straight line over open ground.
     let are_useful = map.move_cycle().len() == 1 && !is_open_ground && map.travel_prices().1 > 0;
-    if are_useful && Landmarks::bytes_for(cells) <= own.room(map) {
+    if are_useful && do_landmarks_fit {
         let landmarks = find_landmarks(map, &own.components, flat.as_ref(), meter)?;
         // On equal costs A* has no rival that sweeps.
         own.has_sharp_landmarks =
