@@ -27,10 +27,9 @@ pub(crate) enum Preparing {
 }
 
 /// What the preparer is to do with a map.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Steps {
-    /// With the request that made it due, which then counts towards the second.
-    First(Preparing),
+    First,
     Second,
     /// For a map that has a helper, which may be better than a first step alone.
     Both,
@@ -44,14 +43,16 @@ pub(super) struct Entry {
     /// How many of the family's results it has been compared with.
     pub compared: usize,
     has_begun_preparing: bool,
-    /// While it has only its first step.
+    /// From the end of its first step until the second begins, unless that is wanted at once.
     trips_to_second_step: Option<u64>,
+    wants_second_step: bool,
     _charge: Charge,
 }
 
 /// It lives, and is counted once, for as long as some entry has it as its helper.
 pub(super) struct Prepared {
     pub map: Map,
+    pub steps: Steps,
     pub _charge: Charge,
 }
 
@@ -77,36 +78,41 @@ impl Entry {
             compared: 0,
             has_begun_preparing: false,
             trips_to_second_step: None,
+            wants_second_step: false,
             _charge: charge,
         }
     }
 
-    /// Counts a request, and says what is then due.
+    /// Counts a request, and says what is then to begin. A family has one thing under way at a time.
     pub fn count(&mut self, preparing: Preparing, family: &mut Family) -> Option<Steps> {
-        if self.map.has_own_attachment() {
-            let trips = if let Preparing::CountTrips(trips) = preparing { trips } else { u64::MAX };
-            let left = self.trips_to_second_step?.saturating_sub(trips);
-            self.trips_to_second_step = (left > 0).then_some(left);
-            return (left == 0).then_some(Steps::Second);
-        }
         let (trips, is_asked) = match preparing {
             Preparing::CountTrips(trips) | Preparing::CountMatrix(trips) => (trips, false),
             Preparing::Begin => (1, self.helper.is_none() && !self.has_begun_preparing),
         };
-        family.trips += trips;
-        let due = MOST_TRIPS.min(FIRST_TRIPS << (3 * family.preparations.min(8)));
-        (!family.is_preparing && (is_asked || family.trips >= due)).then(|| {
+        self.wants_second_step |= !matches!(preparing, Preparing::CountTrips(_));
+        let (is_due, steps) = if self.map.has_own_attachment() {
+            let left = self.trips_to_second_step.as_mut()?;
+            *left = left.saturating_sub(trips);
+            (*left == 0 || self.wants_second_step, Steps::Second)
+        } else {
+            family.trips += trips;
+            let due = MOST_TRIPS.min(FIRST_TRIPS << (3 * family.preparations.min(8)));
+            let steps = if self.helper.is_some() { Steps::Both } else { Steps::First };
+            (is_asked || family.trips >= due, steps)
+        };
+        (is_due && !family.is_preparing).then(|| {
             (family.is_preparing, self.has_begun_preparing) = (true, true);
-            if self.helper.is_some() { Steps::Both } else { Steps::First(preparing) }
+            self.trips_to_second_step = None;
+            steps
         })
     }
 
-    /// Takes what `steps` have made of its own map, and returns the helper that it had.
-    pub fn take(&mut self, steps: Steps, prepared: &Arc<Prepared>) -> Option<Arc<Prepared>> {
-        self.map = prepared.map.clone();
-        self.trips_to_second_step = matches!(steps, Steps::First(_))
-            .then(|| trips_to_repay_second_step(&self.map).min(MOST_TRIPS));
-        self.helper.replace(prepared.clone())
+    /// Takes `map`, which is its own with the data of `helper`, and returns the helper that it had.
+    pub fn adopt(&mut self, map: Map, helper: &Arc<Prepared>) -> Option<Arc<Prepared>> {
+        self.trips_to_second_step = (helper.steps == Steps::First)
+            .then(|| trips_to_repay_second_step(&map).min(MOST_TRIPS));
+        self.map = map;
+        self.helper.replace(helper.clone())
     }
 
     pub fn drop_helper(&mut self) {
@@ -119,10 +125,8 @@ impl Family {
         self.prepared.retain(|each| each.strong_count() > 0);
         self.prepared.extend(prepared.map(Arc::downgrade));
         self.results += 1;
-        if !matches!(steps, Steps::Second) {
-            (self.trips, self.is_preparing) = (0, false);
-            self.preparations += 1;
-        }
+        (self.trips, self.is_preparing) = (0, false);
+        self.preparations += usize::from(steps != Steps::Second);
     }
 }
 

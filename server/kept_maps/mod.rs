@@ -121,7 +121,7 @@ impl KeptMaps {
                     && let Some(entry) = self.cache.lock().entries.peek_mut(id)
                     && !entry.map.has_own_attachment()
                 {
-                    (entry.map, entry.helper) = (helped, Some(helper.clone()));
+                    entry.adopt(helped, helper);
                 }
                 return self.use_map(id, preparing);
             }
@@ -137,18 +137,17 @@ impl KeptMaps {
         let budget = self.plain.capacity;
         // With the map that it was worked out from, which it keeps alive.
         let fits = |map: &Map| map.bytes() <= budget - self.plain.used().min(budget / 2);
-        let prepared = map
-            .filter(|map| map.has_own_attachment() && fits(map))
-            .map(|map| Arc::new(Prepared { _charge: self.prepared.force(map.bytes()), map }));
-        prepared.as_ref().inspect(|prepared| self.give(id, steps, prepared));
+        let prepared = map.filter(|map| map.has_own_attachment() && fits(map)).map(|map| {
+            Arc::new(Prepared { _charge: self.prepared.force(map.bytes()), map, steps })
+        });
+        prepared.as_ref().inspect(|prepared| self.give(id, prepared));
         if let Some(family) = family.upgrade() {
             family.lock().end(steps, prepared.as_ref());
             let last_used_id = family.lock().last_used_id.clone();
-            if let (Steps::First(cause), Some(_)) = (steps, &prepared) {
-                self.use_map(id, cause);
+            // The second step may be due. And a map that changes often has moved on by now.
+            for id in [id, &last_used_id] {
+                self.use_map(id, Preparing::CountTrips(0));
             }
-            // A map that changes often has moved on by now, and this one may have been dropped.
-            self.use_map(&last_used_id, Preparing::CountTrips(0));
         }
         drop(prepared);
         let mut cache = self.cache.lock();
@@ -156,11 +155,12 @@ impl KeptMaps {
         cache.counts.preparing -= 1;
     }
 
-    fn give(&self, id: &str, steps: Steps, prepared: &Arc<Prepared>) {
+    fn give(&self, id: &str, prepared: &Arc<Prepared>) {
         let entries = &mut self.cache.lock().entries;
-        let before = entries.get_mut(id).and_then(|entry| entry.take(steps, prepared));
+        let before =
+            entries.get_mut(id).and_then(|entry| entry.adopt(prepared.map.clone(), prepared));
         // The two steps share most of their data, which would count twice. Others find the second.
-        if let (Some(first), Steps::Second) = (before, steps) {
+        if let (Some(first), Steps::Second) = (before, prepared.steps) {
             for (_, entry) in entries.iter_mut() {
                 if entry.helper.as_ref().is_some_and(|own| Arc::ptr_eq(own, &first)) {
                     entry.drop_helper();
@@ -206,11 +206,11 @@ fn take_steps(maps: &Weak<KeptMaps>, id: &str, steps: Steps, solver: Solver) -> 
         let maps = maps.upgrade()?;
         let Cache { entries, counts } = &mut *maps.cache.lock();
         let entry = entries.peek(id)?;
-        counts.preparations += usize::from(!matches!(steps, Steps::Second));
+        counts.preparations += usize::from(steps != Steps::Second);
         (entry.map.clone(), solver.cancel_flag(entry.family.lock().is_dropped.clone()))
     };
     let task = |meter: &mut Meter| match steps {
-        Steps::First(_) => prepare::first_step(&map.without_attachment(), meter).ok(),
+        Steps::First => prepare::first_step(&map.without_attachment(), meter).ok(),
         Steps::Second => prepare::second_step(&map, meter).ok()?,
         Steps::Both => prepare::prepare(&map.without_attachment(), meter).ok(),
     };

@@ -205,7 +205,7 @@ async fn routes_are_answered_while_their_map_is_prepared_which_outlives_their_ca
     let id = stub.solve(route_keeping(cluttered_map(384))).await.unwrap().into_inner().map_id;
     assert_eq!(cost(&mut stub, by_id(&id, 1).with_route()).await, Some(47321));
     let (plain, preparing) = (server.metric(BYTES), server.metric(PREPARING));
-    assert_eq!(preparing, 1.0, "a route waited for it");
+    assert!(preparing > 0.0, "a route waited for it");
     drop(stub);
     server.until(PREPARING, 0.0).await;
     assert!(server.metric(BYTES) > plain);
@@ -272,6 +272,22 @@ async fn the_second_step_waits_for_many_trips_a_route_or_a_matrix_and_counts_onc
         let found = (server.metric(PREPARATIONS), server.metric(BYTES));
         assert_eq!(found, (1.0, whole + changed_bytes), "{cause}");
     }
+}
+
+#[tokio::test]
+async fn a_route_asks_for_the_second_step_while_the_first_is_still_to_come() {
+    let bytes_after = async |trips| {
+        let server = Server::start(&[]);
+        let mut stub = server.stub().await;
+        let id = keep(&mut stub, cluttered_map(96)).await;
+        // It keeps the preparer busy.
+        stub.solve(route_keeping(cluttered_map(192))).await.unwrap();
+        batch(&mut stub, vec![by_id(&id, 1); trips]).await;
+        cost(&mut stub, by_id(&id, 1).with_keep_map().with_route()).await;
+        server.until(PREPARING, 0.0).await;
+        server.metric(BYTES)
+    };
+    assert_eq!(bytes_after(100).await, bytes_after(1).await);
 }
 
 #[tokio::test]
