@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::graph::Link;
+use super::graph::{Graph, Link};
 use crate::solver::search::{Meter, Result};
 
 /// The lists, one after another. An arc is one word: its weight, and below that its node.
@@ -31,6 +31,30 @@ impl Arcs {
         firsts.push(0);
         let (words, vias) = (Vec::with_capacity(arcs), Vec::with_capacity(arcs));
         Ok(Self { node_bits: nodes.next_power_of_two().ilog2().max(16), firsts, words, vias })
+    }
+
+    /// Each side of the `core` alone, whose nodes are numbered by their place in that list. `None` if
+    /// some weight does not fit.
+    pub(super) fn of_core(
+        graph: &Graph,
+        core: &[u32],
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<Self>>> {
+        let (mut numbers, mut sides) = (meter.filled(0, graph.node_count())?, Vec::new());
+        (0..).zip(core).for_each(|(number, &node)| numbers[node as usize] = number);
+        let numbered = |link: &Link| Link { to: numbers[link.to as usize], ..*link };
+        for side in &graph.sides {
+            let lists = core.iter().map(|&node| &side[node as usize]);
+            let mut arcs = Self::new(core.len(), lists.clone().map(Vec::len), meter)?;
+            for links in lists {
+                meter.spend(links.len())?;
+                if !arcs.push(links.iter().map(numbered)) {
+                    return Ok(None);
+                }
+            }
+            sides.push(arcs);
+        }
+        Ok(Some(sides))
     }
 
     /// Adds the next node's list. False if a weight does not fit.

@@ -1,6 +1,5 @@
 //! A weighted graph that can be changed, from which a hierarchy is built.
 
-use super::arcs::Arcs;
 use super::via::Via;
 use crate::solver::search::{Meter, Result};
 
@@ -131,25 +130,5 @@ impl Graph {
             self.join(from, link.to, link.weight, via, meter)?;
         }
         Ok(())
-    }
-
-    /// Each side of the `core` alone, whose nodes are numbered by their place in that list. `None` if
-    /// some weight does not fit.
-    pub fn of_core(&self, core: &[u32], meter: &mut Meter) -> Result<Option<Vec<Arcs>>> {
-        let (mut numbers, mut sides) = (meter.filled(0, self.node_count())?, Vec::new());
-        (0..).zip(core).for_each(|(number, &node)| numbers[node as usize] = number);
-        let numbered = |link: &Link| Link { to: numbers[link.to as usize], ..*link };
-        for side in &self.sides {
-            let lists = core.iter().map(|&node| &side[node as usize]);
-            let mut arcs = Arcs::new(core.len(), lists.clone().map(Vec::len), meter)?;
-            for links in lists {
-                meter.spend(links.len())?;
-                if !arcs.push(links.iter().map(numbered)) {
-                    return Ok(None);
-                }
-            }
-            sides.push(arcs);
-        }
-        Ok(Some(sides))
     }
 }

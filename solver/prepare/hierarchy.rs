@@ -90,7 +90,7 @@ impl Hierarchy {
         for cells_per_hub in CELLS_PER_HUB {
             contract(graph, &mut core, map.cell_count() / cells_per_hub, meter)?;
             let Some(most_entries) = graph.spare_links.checked_sub(nodes) else { break };
-            let labels = |meter: &mut Meter| match graph.of_core(&core, meter)? {
+            let labels = |meter: &mut Meter| match Arcs::of_core(graph, &core, meter)? {
                 Some(sides) => hub_labels(&sides, most_entries, meter),
                 None => Ok(None),
             };
