@@ -121,10 +121,13 @@ impl Entry {
 }
 
 impl Family {
-    pub fn end(&mut self, steps: Steps, prepared: Option<&Arc<Prepared>>) {
+    pub fn add_result(&mut self, prepared: Option<&Arc<Prepared>>) {
         self.prepared.retain(|each| each.strong_count() > 0);
         self.prepared.extend(prepared.map(Arc::downgrade));
         self.results += 1;
+    }
+
+    pub fn end(&mut self, steps: Steps) {
         (self.trips, self.is_preparing) = (0, false);
         self.preparations += usize::from(steps != Steps::Second);
     }

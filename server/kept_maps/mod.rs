@@ -107,9 +107,10 @@ impl KeptMaps {
     fn use_map(&self, id: &str, preparing: Preparing) -> Option<Map> {
         let mut cache = self.cache.lock();
         let entry = cache.entries.get_mut(id)?;
-        let (map, shared) = (entry.map.clone(), entry.family.clone());
-        let mut family = shared.lock();
+        let map = entry.map.clone();
         if !map.has_own_attachment() {
+            let shared = entry.family.clone();
+            let mut family = shared.lock();
             id.clone_into(&mut family.last_used_id);
             if std::mem::replace(&mut entry.compared, family.results) < family.results {
                 let helpers: Vec<_> =
@@ -126,11 +127,17 @@ impl KeptMaps {
                 return self.use_map(id, preparing);
             }
         }
-        if let Some(steps) = entry.count(preparing, &mut family) {
-            let _ = self.to_prepare.send((id.to_owned(), Arc::downgrade(&shared), steps));
-            cache.counts.preparing += 1;
-        }
+        let has_begun = self.begin_what_is_due(id, entry, preparing);
+        cache.counts.preparing += usize::from(has_begun);
         Some(map)
+    }
+
+    /// Counts a request, and returns whether that has given the preparer work.
+    fn begin_what_is_due(&self, id: &str, entry: &mut Entry, preparing: Preparing) -> bool {
+        let family = entry.family.clone();
+        let Some(steps) = entry.count(preparing, &mut family.lock()) else { return false };
+        let _ = self.to_prepare.send((id.to_owned(), Arc::downgrade(&family), steps));
+        true
     }
 
     fn end_steps(&self, id: &str, family: &Weak<Mutex<Family>>, steps: Steps, map: Option<Map>) {
@@ -142,9 +149,9 @@ impl KeptMaps {
         });
         prepared.as_ref().inspect(|prepared| self.give(id, prepared));
         if let Some(family) = family.upgrade() {
-            family.lock().end(steps, prepared.as_ref());
+            family.lock().add_result(prepared.as_ref());
             let last_used_id = family.lock().last_used_id.clone();
-            // The second step may be due. And a map that changes often has moved on by now.
+            // A map that changes often has moved on by now, and this one may have been dropped.
             for id in [id, &last_used_id] {
                 self.use_map(id, Preparing::CountTrips(0));
             }
@@ -152,7 +159,12 @@ impl KeptMaps {
         drop(prepared);
         let mut cache = self.cache.lock();
         self.make_room(&mut cache);
-        cache.counts.preparing -= 1;
+        family.upgrade().inspect(|family| family.lock().end(steps));
+        // Under one lock, so that the map counts exactly once from its first step to its second.
+        let goes_on = |entry| self.begin_what_is_due(id, entry, Preparing::CountTrips(0));
+        if !cache.entries.peek_mut(id).is_some_and(goes_on) {
+            cache.counts.preparing -= 1;
+        }
     }
 
     fn give(&self, id: &str, prepared: &Arc<Prepared>) {

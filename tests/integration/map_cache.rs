@@ -205,7 +205,7 @@ async fn routes_are_answered_while_their_map_is_prepared_which_outlives_their_ca
     let id = stub.solve(route_keeping(cluttered_map(384))).await.unwrap().into_inner().map_id;
     assert_eq!(cost(&mut stub, by_id(&id, 1).with_route()).await, Some(47321));
     let (plain, preparing) = (server.metric(BYTES), server.metric(PREPARING));
-    assert!(preparing > 0.0, "a route waited for it");
+    assert_eq!(preparing, 1.0, "a route waited for it");
     drop(stub);
     server.until(PREPARING, 0.0).await;
     assert!(server.metric(BYTES) > plain);
